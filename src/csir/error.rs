@@ -1,0 +1,29 @@
+//! Why a module could not be built or changed.
+
+use crate::mem::OutOfMemory;
+
+/// Why a module could not be built or changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Memory ran out.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+    /// The shader is past one of its [`Limits`](crate::Limits).
+    #[error("the shader exceeds the {name} limit of {limit}")]
+    Limit {
+        /// The field of `Limits`.
+        name: &'static str,
+        /// Its value.
+        limit: u32,
+    },
+    /// A table has no ids left.
+    #[error("the shader has too many {0}")]
+    TooMany(&'static str),
+    /// The data of a constant does not fill its type.
+    #[error("a constant needs exactly the scalars of its type")]
+    ConstantSize,
+    /// The shader is valid, but asks for something that cannot be done here.
+    #[error("{0} is not supported")]
+    Unsupported(&'static str),
+}

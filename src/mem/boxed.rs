@@ -1,0 +1,96 @@
+//! Single values in platform memory.
+
+use core::alloc::Layout;
+use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use super::source::Source;
+use super::{Buffer, OutOfMemory};
+use crate::platform::Platform;
+
+/// A value with one owner, kept off the stack.
+pub(crate) struct Boxed<T>(Buffer<T>);
+
+impl<T> Boxed<T> {
+    pub fn new(platform: &'static dyn Platform, value: T) -> Result<Self, OutOfMemory> {
+        let mut one = Buffer::with_capacity(platform, 1)?;
+        one.push(value)?;
+        Ok(Self(one))
+    }
+}
+
+impl<T> Deref for Boxed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0[0]
+    }
+}
+
+impl<T> DerefMut for Boxed<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0[0]
+    }
+}
+
+/// A value that lives until its last clone is dropped.
+pub(crate) struct Shared<T>(NonNull<Counted<T>>);
+
+struct Counted<T> {
+    owners: AtomicUsize,
+    platform: &'static dyn Platform,
+    value: T,
+}
+
+// SAFETY: as for `Arc`: any thread may read the value, and any may drop it.
+unsafe impl<T: Send + Sync> Send for Shared<T> {}
+// SAFETY: as above.
+unsafe impl<T: Send + Sync> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    pub fn new(platform: &'static dyn Platform, value: T) -> Result<Self, OutOfMemory> {
+        let block = platform.take(Layout::new::<Counted<T>>()).ok_or(OutOfMemory::Platform)?.cast();
+        // SAFETY: the block is new, and fits.
+        unsafe { block.write(Counted { owners: AtomicUsize::new(1), platform, value }) };
+        Ok(Self(block))
+    }
+
+    /// Whether both are clones of one value.
+    pub fn same(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+
+    fn counted(&self) -> &Counted<T> {
+        // SAFETY: the block lives while it has an owner.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        self.counted().owners.fetch_add(1, Ordering::Relaxed);
+        Self(self.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.counted().value
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        if self.counted().owners.fetch_sub(1, Ordering::AcqRel) == 1 {
+            let platform = self.counted().platform;
+            // SAFETY: this was the last owner.
+            unsafe {
+                self.0.drop_in_place();
+                platform.give_back(self.0.cast(), Layout::new::<Counted<T>>());
+            }
+        }
+    }
+}

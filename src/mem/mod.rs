@@ -1,0 +1,42 @@
+//! Memory without a global allocator.
+//!
+//! - Work that ends with the call goes in a [`List`], inside the [`Scratch`] block that the caller lent.
+//! - What outlives the call goes in a [`Buffer`], a [`Boxed`] or a [`Bundle`], from the platform.
+//! - An [`Index`] finds the entries of a list by hash.
+//!
+//! Everything is freed on drop, and running out is an ordinary error.
+
+#![allow(unsafe_code)]
+
+mod boxed;
+mod bundle;
+mod index;
+mod scratch;
+mod source;
+mod vector;
+
+pub(crate) use boxed::{Boxed, Shared};
+pub(crate) use bundle::{Bundle, Part};
+pub(crate) use index::{Index, hash_of};
+pub use scratch::{Scratch, ScratchBlock};
+pub(crate) use vector::Vector;
+
+use crate::platform::Platform;
+
+/// A growable array in a scratch block.
+pub(crate) type List<'s, T> = Vector<T, &'s Scratch<'s>>;
+
+/// A growable array in platform memory.
+pub(crate) type Buffer<T> = Vector<T, &'static dyn Platform>;
+
+/// Memory ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OutOfMemory {
+    /// The scratch block is full: see [`Limits::scratch_bytes`](crate::Limits::scratch_bytes).
+    #[error("the shader needs more than the scratch memory limit")]
+    Scratch,
+    /// The platform refused an allocation.
+    #[error("out of memory")]
+    Platform,
+}

@@ -1,0 +1,258 @@
+//! A growable array whose every allocation may fail.
+
+use core::alloc::Layout;
+use core::fmt;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
+use core::ptr::{self, NonNull};
+use core::slice;
+
+use super::OutOfMemory;
+use super::source::Source;
+
+/// Up to `u32::MAX` items in one block from `S`. Use it by its aliases, `List` and `Buffer`.
+pub struct Vector<T, S: Source> {
+    items: NonNull<T>,
+    len: u32,
+    capacity: u32,
+    source: S,
+    owns: PhantomData<T>,
+}
+
+// SAFETY: a vector owns its items and its block, as `Vec` does.
+unsafe impl<T: Send, S: Source + Send> Send for Vector<T, S> {}
+// SAFETY: a shared vector gives out nothing but shared items and copies of its source.
+unsafe impl<T: Sync, S: Source + Sync> Sync for Vector<T, S> {}
+
+impl<T, S: Source> Vector<T, S> {
+    /// An empty vector, which has no block yet.
+    pub const fn new(source: S) -> Self {
+        const { assert!(size_of::<T>() > 0) };
+        Self { items: NonNull::dangling(), len: 0, capacity: 0, source, owns: PhantomData }
+    }
+
+    /// An empty vector with room for exactly `capacity` items.
+    pub fn with_capacity(source: S, capacity: usize) -> Result<Self, OutOfMemory> {
+        let mut vector = Self::new(source);
+        if capacity > 0 {
+            vector.move_to_block_of(capacity)?;
+        }
+        Ok(vector)
+    }
+
+    pub fn source(&self) -> S {
+        self.source
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity as usize
+    }
+
+    /// Makes room for `additional` more items.
+    #[inline]
+    pub fn reserve(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        if additional <= self.capacity() - self.len() { Ok(()) } else { self.grow(additional) }
+    }
+
+    #[cold]
+    fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
+        let needed = self.len().checked_add(additional).ok_or(S::EXHAUSTED)?;
+        self.move_to_block_of(needed.max(self.capacity() + self.capacity() / 2).max(8))
+    }
+
+    fn move_to_block_of(&mut self, capacity: usize) -> Result<(), OutOfMemory> {
+        let layout = Layout::array::<T>(capacity).map_err(|_| S::EXHAUSTED)?;
+        let capacity = u32::try_from(capacity).map_err(|_| S::EXHAUSTED)?;
+        let items = self.source.take(layout).ok_or(S::EXHAUSTED)?.cast();
+        // SAFETY: the new block has room for all items, and the old one is forgotten straight after.
+        unsafe {
+            self.items.copy_to_nonoverlapping(items, self.len());
+            self.release_block();
+        }
+        (self.items, self.capacity) = (items, capacity);
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The block is not used again.
+    unsafe fn release_block(&mut self) {
+        if self.capacity > 0 {
+            // SAFETY: this is the layout that the block was taken with.
+            unsafe {
+                let layout = Layout::from_size_align_unchecked(size_of::<T>() * self.capacity(), align_of::<T>());
+                self.source.give_back(self.items.cast(), layout);
+            }
+        }
+    }
+
+    pub fn spare_capacity(&mut self) -> &mut [MaybeUninit<T>] {
+        // SAFETY: the block holds `capacity` items, and those from `len` on are nobody's.
+        unsafe { slice::from_raw_parts_mut(self.items.add(self.len()).cast().as_ptr(), self.capacity() - self.len()) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
+        self.reserve(1)?;
+        // SAFETY: there is room for one more.
+        unsafe { self.items.add(self.len()).write(item) };
+        self.len += 1;
+        Ok(())
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: that item was live, and no longer counts as ours.
+        Some(unsafe { self.items.add(self.len()).read() })
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        if let Some(tail) = self.get_mut(len..).map(ptr::from_mut) {
+            self.len = len as u32;
+            // SAFETY: those items were live, and no longer count as ours.
+            unsafe { tail.drop_in_place() };
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) -> Result<(), OutOfMemory> {
+        let mut items = items.into_iter();
+        self.reserve(items.size_hint().0)?;
+        items.try_for_each(|item| self.push(item))
+    }
+
+    /// Keeps the items that `keep` accepts, in order.
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len() {
+            if keep(&self[index]) {
+                self.swap(kept, index);
+                kept += 1;
+            }
+        }
+        self.truncate(kept);
+    }
+
+    /// Moves the items out, and leaves an empty vector.
+    pub fn take(&mut self) -> Self {
+        core::mem::replace(self, Self::new(self.source))
+    }
+}
+
+impl<T: Copy, S: Source> Vector<T, S> {
+    /// Exactly `len` copies of `item`.
+    pub fn filled(source: S, len: usize, item: T) -> Result<Self, OutOfMemory> {
+        let mut vector = Self::with_capacity(source, len)?;
+        vector.resize(len, item)?;
+        Ok(vector)
+    }
+
+    /// A copy of `items`, with no room to spare.
+    pub fn copied(source: S, items: &[T]) -> Result<Self, OutOfMemory> {
+        let mut vector = Self::with_capacity(source, items.len())?;
+        vector.extend_from_slice(items)?;
+        Ok(vector)
+    }
+
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), OutOfMemory> {
+        self.reserve(items.len())?;
+        self.spare_capacity()[..items.len()].write_copy_of_slice(items);
+        self.len += items.len() as u32;
+        Ok(())
+    }
+
+    pub fn resize(&mut self, len: usize, item: T) -> Result<(), OutOfMemory> {
+        let added = len.saturating_sub(self.len());
+        self.reserve(added)?;
+        self.spare_capacity()[..added].fill(MaybeUninit::new(item));
+        self.len = len as u32;
+        Ok(())
+    }
+}
+
+impl<T, S: Source> Deref for Vector<T, S> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the first `len` items are live.
+        unsafe { slice::from_raw_parts(self.items.as_ptr(), self.len as usize) }
+    }
+}
+
+impl<T, S: Source> DerefMut for Vector<T, S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` items are live.
+        unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len as usize) }
+    }
+}
+
+impl<T, S: Source> Drop for Vector<T, S> {
+    fn drop(&mut self) {
+        self.clear();
+        // SAFETY: the vector ends here.
+        unsafe { self.release_block() };
+    }
+}
+
+impl<T: fmt::Debug, S: Source> fmt::Debug for Vector<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl<S: Source> Vector<u8, S> {
+    /// The bytes as text, or nothing if they are not UTF-8. What `write!` put here always is.
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(self).unwrap_or_default()
+    }
+}
+
+impl<S: Source> fmt::Write for Vector<u8, S> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.extend_from_slice(text.as_bytes()).map_err(|_| fmt::Error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use crate::mem::{Buffer, OutOfMemory};
+    use crate::platform::Host;
+
+    #[test]
+    fn growth_keeps_items_and_alignment() {
+        #[derive(Clone, Copy)]
+        #[repr(align(64))]
+        struct Line(u32);
+        let mut lines = Buffer::new(Host::shared());
+        for number in 0..100 {
+            lines.push(Line(number)).unwrap();
+            assert_eq!(lines.as_ptr().addr() % 64, 0);
+        }
+        assert!(lines.iter().map(|line| line.0).eq(0..100));
+    }
+
+    #[test]
+    fn removed_items_are_dropped_once() {
+        let counted = Rc::new(());
+        let mut items = Buffer::new(Host::shared());
+        items.extend((0..10).map(|number| (number, counted.clone()))).unwrap();
+        items.retain(|(number, _)| number % 2 == 0);
+        assert_eq!(items.pop().unwrap().0, 8);
+        assert_eq!(Rc::strong_count(&counted), 5);
+        drop(items);
+        assert_eq!(Rc::strong_count(&counted), 1);
+    }
+
+    #[test]
+    fn an_impossible_size_is_an_error() {
+        assert_eq!(Buffer::filled(Host::shared(), usize::MAX / 2, 0_u64).err(), Some(OutOfMemory::Platform));
+    }
+}

@@ -1,0 +1,71 @@
+//! What the kernel provides: memory, a clock, its SIMD level and its other CPUs.
+
+#![allow(unsafe_code)]
+
+#[cfg(any(test, feature = "std"))]
+mod host;
+
+use core::ptr::NonNull;
+
+#[cfg(any(test, feature = "std"))]
+pub use host::Host;
+
+/// The alignment of every block from [`Platform::allocate`].
+pub const BLOCK_ALIGNMENT: usize = 16;
+
+/// A set of vector instructions, from the least to the most capable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Simd {
+    /// Plain Rust, for any architecture and for soft-float targets.
+    Portable,
+    /// 128-bit vectors, which every x86-64 processor has.
+    Sse2,
+    /// 256-bit vectors with fused multiply-add.
+    Avx2,
+}
+
+/// The services of a kernel. Only memory is required.
+///
+/// # Safety
+///
+/// A block from [`allocate`](Self::allocate) is valid for reads and writes of the size asked for, is aligned to
+/// [`BLOCK_ALIGNMENT`], and is used by nobody else until it is released. [`parallel`](Self::parallel) returns only
+/// after every call of its job has returned.
+pub unsafe trait Platform: Sync {
+    /// A block of `bytes` bytes, which is never 0, or `None` when memory is short. It need not be zeroed.
+    fn allocate(&self, bytes: usize) -> Option<NonNull<u8>>;
+
+    /// Takes a block back.
+    ///
+    /// # Safety
+    ///
+    /// `block` came from `allocate(bytes)` of this platform, and is not used again.
+    unsafe fn release(&self, block: NonNull<u8>, bytes: usize);
+
+    /// A clock that never runs backwards, for deadlines and statistics, or `None` without one.
+    fn nanoseconds(&self) -> Option<u64> {
+        None
+    }
+
+    /// The widest registers that the kernel saves when it switches tasks. The processor may have less to offer.
+    fn simd(&self) -> Simd {
+        Simd::Sse2
+    }
+
+    /// How many calls [`parallel`](Self::parallel) can run at once.
+    fn threads(&self) -> usize {
+        1
+    }
+
+    /// Calls `job` once with each of `0..count`, in any order and on any CPUs. No call waits for another.
+    fn parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(job);
+    }
+
+    /// Called while waiting for a lock or a device, so that the kernel can run something else.
+    fn relax(&self) {
+        core::hint::spin_loop();
+    }
+}

@@ -1,0 +1,34 @@
+//! What a link gives to the back ends.
+
+use crate::csir::pass::Hardened;
+
+/// Four words of uniform storage, or the four components of an attribute.
+pub(crate) type Slot = [u32; 4];
+
+/// One thing for each stage of a program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PerStage<T> {
+    pub vertex: T,
+    pub fragment: T,
+}
+
+/// One linked stage.
+pub(crate) struct StageCode {
+    /// A fragment input has the location, and the interpolation, of the vertex output that feeds it.
+    pub module: Hardened,
+    /// The length of its uniform array.
+    pub uniform_slots: u32,
+    /// One more than its highest sampler number.
+    pub samplers: u32,
+}
+
+/// The code of a linked program. It never changes: a relink makes another.
+pub(crate) struct Executable {
+    pub stages: PerStage<StageCode>,
+    /// Whether the fragment coordinate's y counts down from the last row, as ChrisOS has it.
+    pub fragment_coord_from_top: bool,
+    /// Whether the fragment output at location 0 goes to every colour attachment, as `gl_FragColor` does.
+    pub broadcasts_color: bool,
+    /// Bytes of scratch memory in which a back end can thaw and translate a stage.
+    pub scratch_bytes: usize,
+}

@@ -1,0 +1,5 @@
+//! Compiling, linking, reflection and uniform values.
+
+mod executable;
+
+pub(crate) use executable::{Executable, PerStage, Slot, StageCode};

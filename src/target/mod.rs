@@ -1,0 +1,1 @@
+//! CSIR out, to other code and to files.

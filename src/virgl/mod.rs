@@ -1,0 +1,1 @@
+//! The VirGL back end.
