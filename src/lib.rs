@@ -10,6 +10,7 @@ pub mod csir;
 pub mod glsl;
 pub mod target;
 
+pub mod compute;
 pub mod program;
 
 mod backend;

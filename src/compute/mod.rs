@@ -1,0 +1,1 @@
+//! Compute shaders on the CPU.
