@@ -18,6 +18,7 @@ mod vector;
 pub(crate) use boxed::{Boxed, Shared};
 pub(crate) use bundle::{Bundle, Part};
 pub(crate) use index::{Index, hash_of};
+pub(crate) use scratch::with_scratch;
 pub use scratch::{Scratch, ScratchBlock};
 pub(crate) use vector::Vector;
 

@@ -18,6 +18,7 @@ use crate::platform::Platform;
 pub struct Scratch<'b> {
     holes: RefCell<Holes>,
     peak: Cell<usize>,
+    ran_out: Cell<bool>,
     block: PhantomData<&'b mut [MaybeUninit<u8>]>,
 }
 
@@ -30,7 +31,7 @@ impl<'b> Scratch<'b> {
             // SAFETY: the block is ours alone for as long as `holes` and anything cut from it can be reached.
             bytes => unsafe { Holes::new(block.as_mut_ptr().cast(), bytes) },
         };
-        Self { holes: RefCell::new(holes), peak: Cell::new(0), block: PhantomData }
+        Self { holes: RefCell::new(holes), peak: Cell::new(0), ran_out: Cell::new(false), block: PhantomData }
     }
 
     /// How far into the block the work has reached so far, in bytes.
@@ -45,10 +46,10 @@ unsafe impl Source for &Scratch<'_> {
 
     fn take(self, layout: Layout) -> Option<NonNull<u8>> {
         let mut holes = self.holes.borrow_mut();
-        if layout.size() > holes.size() {
+        let Some(Ok(block)) = (layout.size() <= holes.size()).then(|| holes.allocate_first_fit(layout)) else {
+            self.ran_out.set(true);
             return None;
-        }
-        let block = holes.allocate_first_fit(layout).ok()?;
+        };
         let reach = block.addr().get() + layout.size() - holes.bottom().addr();
         self.peak.set(self.peak.get().max(reach));
         Some(block)
@@ -75,6 +76,27 @@ impl ScratchBlock {
     }
 }
 
+/// Runs `work` in a small block of platform memory, and afresh in a larger one while it runs out, up to `most_bytes`.
+/// So the usual small shader never asks a kernel for the room that the largest would need.
+pub(crate) fn with_scratch<T>(
+    platform: &'static dyn Platform,
+    most_bytes: usize,
+    mut work: impl for<'s> FnMut(&'s Scratch<'s>) -> T,
+) -> Result<T, OutOfMemory> {
+    const FIRST_BYTES: usize = 128 << 10;
+    const GROWTH: usize = 8;
+    let mut bytes = most_bytes.min(FIRST_BYTES);
+    loop {
+        let mut block = ScratchBlock::new(platform, bytes)?;
+        let scratch = block.lend();
+        let result = work(&scratch);
+        if !scratch.ran_out.get() || bytes == most_bytes {
+            return Ok(result);
+        }
+        bytes = most_bytes.min(bytes.saturating_mul(GROWTH));
+    }
+}
+
 #[cfg(test)]
 impl Scratch<'static> {
     /// A block that lives as long as the test process.
@@ -87,6 +109,7 @@ impl Scratch<'static> {
 mod tests {
     use super::*;
     use crate::mem::List;
+    use crate::platform::Host;
 
     #[test]
     fn a_dropped_list_returns_its_room() {
@@ -96,6 +119,12 @@ mod tests {
         assert_eq!(List::filled(&scratch, 600, 2_u8).err(), Some(OutOfMemory::Scratch));
         drop(first);
         assert_eq!(*List::filled(&scratch, 900, 3_u8).unwrap(), [3; 900]);
+    }
+
+    #[test]
+    fn work_gets_a_larger_block_up_to_the_limit() {
+        let fill = |bytes| with_scratch(Host::shared(), 4 << 20, |scratch| List::filled(scratch, bytes, 0_u8).is_ok());
+        assert_eq!((fill(3 << 20), fill(5 << 20)), (Ok(true), Ok(false)));
     }
 
     #[test]

@@ -69,3 +69,13 @@ pub unsafe trait Platform: Sync {
         core::hint::spin_loop();
     }
 }
+
+/// Takes `mutex`, and lets the kernel run something else while it waits.
+pub(crate) fn lock<'a, T>(platform: &dyn Platform, mutex: &'a spin::Mutex<T>) -> spin::MutexGuard<'a, T> {
+    loop {
+        match mutex.try_lock() {
+            Some(guard) => return guard,
+            None => platform.relax(),
+        }
+    }
+}

@@ -29,6 +29,6 @@ pub(crate) struct Executable {
     pub fragment_coord_from_top: bool,
     /// Whether the fragment output at location 0 goes to every colour attachment, as `gl_FragColor` does.
     pub broadcasts_color: bool,
-    /// Bytes of scratch memory in which a back end can thaw and translate a stage.
+    /// The most scratch memory that a back end may take to thaw and translate a stage.
     pub scratch_bytes: usize,
 }
