@@ -1,0 +1,113 @@
+//! Where every phase reports, and the wording that they share.
+
+use core::fmt;
+
+use super::language::{Availability, Language};
+use super::source::{Location, Source};
+use super::{Diagnostic, Refused, Severity};
+
+/// Passes diagnostics to the caller, up to a limit.
+///
+/// Reporting an error gives a [`Refused`], so that holding one shows that the user has been told.
+pub(crate) struct Log<'a> {
+    source: Source<'a>,
+    report: &'a mut dyn FnMut(&Diagnostic),
+    /// The language of the shader, as far as it has been read.
+    pub language: Language,
+    /// Whether the source has a `#version` line.
+    pub(super) names_version: bool,
+    limit: u32,
+    errors: u32,
+    warnings: u32,
+}
+
+impl<'a> Log<'a> {
+    pub fn new(source: Source<'a>, language: Language, limit: u32, report: &'a mut dyn FnMut(&Diagnostic)) -> Self {
+        Self { source, report, language, names_version: false, limit: limit.max(1), errors: 0, warnings: 0 }
+    }
+
+    /// Whether further errors would be dropped, so that a phase may as well stop.
+    pub fn is_full(&self) -> bool {
+        self.errors >= self.limit
+    }
+
+    /// `Ok` until there is an error.
+    pub fn verdict(&self) -> Result<(), Refused> {
+        if self.errors == 0 { Ok(()) } else { Err(Refused) }
+    }
+
+    #[cold]
+    pub fn error(&mut self, at: Location, message: fmt::Arguments) -> Refused {
+        if !self.is_full() {
+            self.errors += 1;
+            self.emit(Severity::Error, at, message);
+        }
+        Refused
+    }
+
+    /// The `chrisos` profile has no warnings.
+    #[cold]
+    pub fn warning(&mut self, at: Location, message: fmt::Arguments) {
+        if self.warnings < self.limit && !self.language.is_chrisos() {
+            self.warnings += 1;
+            self.emit(Severity::Warning, at, message);
+        }
+    }
+
+    /// Reports an error that describes itself, such as a lack of memory.
+    #[cold]
+    pub fn failure(&mut self, at: Location, error: &dyn fmt::Display) -> Refused {
+        self.error(at, format_args!("{error}"))
+    }
+
+    /// Reports that the field `name` of `Limits` has been passed.
+    #[cold]
+    pub fn past_limit(&mut self, at: Location, name: &'static str, limit: u32) -> Refused {
+        self.failure(at, &crate::csir::Error::Limit { name, limit })
+    }
+
+    /// Refuses `what`, a singular noun phrase, unless the language has it.
+    pub fn require(&mut self, at: Location, availability: Availability, what: fmt::Arguments) -> Result<(), Refused> {
+        if self.language.has(availability) { Ok(()) } else { Err(self.unavailable(at, availability, what)) }
+    }
+
+    /// Reports that the language lacks `what`, and says where it exists.
+    #[cold]
+    pub fn unavailable(&mut self, at: Location, availability: Availability, what: fmt::Arguments) -> Refused {
+        let (language, hint) = (self.language, self.hint(availability));
+        self.error(at, format_args!("{what} is not available in {language}{hint}"))
+    }
+
+    /// The end of a message, from `; ` on, that says how to get what exists in `availability`.
+    pub fn hint(&self, availability: Availability) -> impl fmt::Display + use<> {
+        let (language, names_version) = (self.language, self.names_version);
+        fmt::from_fn(move |f| {
+            if language.is_chrisos() {
+                return f.write_str("; the `glsl` profile takes it");
+            }
+            let first_of = |es| availability.versions().find(|version| version.is_es() == es);
+            let mut versions = [language.is_es(), !language.is_es()].into_iter().filter_map(first_of);
+            let nearest = versions.clone().next();
+            let mut lead = "; it needs";
+            let mut option = |text: fmt::Arguments| write!(f, "{} {text}", core::mem::replace(&mut lead, " or"));
+            versions.try_for_each(|version| option(format_args!("{version}")))?;
+            for extension in availability.extensions().filter(|extension| language.has(extension.extends)) {
+                option(format_args!("'#extension {} : enable'", extension.name))?;
+            }
+            match nearest {
+                Some(version) if !names_version => {
+                    // A shader that uses ES features and has no #version line was most likely written for ES 1.00.
+                    let number = if availability.contains(Availability::ES_100) { 100 } else { version.number };
+                    write!(f, " (the source has no #version line: add one, or try --default-version {number})")
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    fn emit(&mut self, severity: Severity, at: Location, message: fmt::Arguments) {
+        let position = self.source.position(at);
+        let (line, column, source_line) = (position.line, position.column, position.line_text);
+        (self.report)(&Diagnostic { severity, name: self.source.name, line, column, source_line, message });
+    }
+}
