@@ -47,6 +47,15 @@ id!(
     FunctionId
 );
 
+impl InstId {
+    pub(super) const FIRST_DETACHED: u32 = 1 << (Value::INDEX_BITS - 1);
+
+    /// Whether it was built outside any block. Such an instruction has no place in side tables.
+    pub const fn is_detached(self) -> bool {
+        self.0 >= Self::FIRST_DETACHED
+    }
+}
+
 /// A name in a module. Equal names have one id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub(crate) u16);

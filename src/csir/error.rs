@@ -1,5 +1,6 @@
 //! Why a module could not be built or changed.
 
+use super::Misfit;
 use crate::mem::OutOfMemory;
 
 /// Why a module could not be built or changed.
@@ -23,6 +24,12 @@ pub enum Error {
     /// The data of a constant does not fill its type.
     #[error("a constant needs exactly the scalars of its type")]
     ConstantSize,
+    /// The operands do not fit the operation.
+    #[error(transparent)]
+    IllTyped(#[from] Misfit),
+    /// A [`Builder`](super::Builder) was asked for something out of turn.
+    #[error("{0}")]
+    Misplaced(&'static str),
     /// The shader is valid, but asks for something that cannot be done here.
     #[error("{0} is not supported")]
     Unsupported(&'static str),

@@ -18,6 +18,7 @@ impl Frozen {
             Part::of(&module.names),
             Part::of(&module.types),
             Part::of(&module.members),
+            Part::of(&module.member_starts),
             Part::of(&module.constants),
             Part::of(&module.words),
             Part::of(&module.globals),
@@ -36,6 +37,7 @@ impl Frozen {
         self.copy(&mut module.names)?;
         self.copy(&mut module.types)?;
         self.copy(&mut module.members)?;
+        self.copy(&mut module.member_starts)?;
         self.copy(&mut module.constants)?;
         self.copy(&mut module.words)?;
         self.copy(&mut module.globals)?;

@@ -13,7 +13,12 @@ pub(super) struct TypeEntry {
     pub ty: Type,
     /// Saturates.
     pub words: u32,
+    pub is_data: bool,
 }
+
+/// The word at which a member starts, in a constant of its struct. Saturates.
+#[derive(Clone, Copy)]
+pub(super) struct MemberStart(u32);
 
 #[derive(Clone, Copy)]
 pub(super) struct ConstantEntry {
@@ -45,11 +50,13 @@ pub struct Module<'s> {
     pub(super) names: List<'s, Run>,
     pub(super) types: List<'s, TypeEntry>,
     pub(super) members: List<'s, Member>,
+    pub(super) member_starts: List<'s, MemberStart>,
     pub(super) constants: List<'s, ConstantEntry>,
     pub(super) words: List<'s, u32>,
     pub(super) globals: List<'s, GlobalEntry>,
     pub(super) functions: List<'s, Function>,
     pub(super) code: Code<'s>,
+    pub(super) detached: Code<'s>,
     pub(super) name_index: Index<'s, Name>,
     pub(super) type_index: Index<'s, TypeId>,
     pub(super) constant_index: Index<'s, ConstantId>,
@@ -64,11 +71,13 @@ impl<'s> Module<'s> {
             names: List::new(scratch),
             types: List::new(scratch),
             members: List::new(scratch),
+            member_starts: List::new(scratch),
             constants: List::new(scratch),
             words: List::new(scratch),
             globals: List::new(scratch),
             functions: List::new(scratch),
             code: Code::new(scratch),
+            detached: Code::new(scratch),
             name_index: Index::new(scratch),
             type_index: Index::new(scratch),
             constant_index: Index::new(scratch),
@@ -159,7 +168,14 @@ impl Module<'_> {
             return Ok(id);
         }
         let id = TypeId::interned(self.types.len()).ok_or(Error::TooMany("types"))?;
-        self.types.push(TypeEntry { ty, words })?;
+        let is_data = match ty {
+            Type::Array { element, length } => length.is_some() && self.is_data(element),
+            Type::Struct(declared) => {
+                words > 0 && self.members[declared.members.range()].iter().all(|member| self.is_data(member.ty))
+            }
+            _ => false,
+        };
+        self.types.push(TypeEntry { ty, words, is_data })?;
         self.type_index.insert(hash, id)?;
         Ok(id)
     }
@@ -182,6 +198,13 @@ impl Module<'_> {
 
     fn pool_members(&mut self, members: &[Member]) -> Result<Run, OutOfMemory> {
         let run = Run::new(self.members.len(), members.len());
+        self.members.reserve(members.len())?;
+        self.member_starts.reserve(members.len())?;
+        let mut start = 0;
+        for member in members {
+            self.member_starts.push(MemberStart(start))?;
+            start = start.saturating_add(self.word_count(member.ty));
+        }
         self.members.extend_from_slice(members).map(|()| run)
     }
 
@@ -241,13 +264,44 @@ impl Module<'_> {
             None => id.shape().map_or(0, |shape| shape.components() * shape.scalar.words()),
         }
     }
+
+    /// The word at which a part starts in a constant, if the composite has one at `position`. Saturates.
+    pub fn part_start(&self, id: TypeId, position: u32) -> Option<u32> {
+        let part = self.part_type(id, position)?;
+        Some(match self.ty(id) {
+            Type::Struct(declared) => self.member_starts[declared.members.range()][position as usize].0,
+            _ => self.word_count(part).saturating_mul(position),
+        })
+    }
+
+    /// The word at which the part that `literals` reach starts, in a constant.
+    pub(crate) fn word_offset(&self, id: TypeId, literals: &[Value]) -> u32 {
+        let reached = literals.iter().try_fold((id, 0_u32), |(ty, start), literal| {
+            let position = literal.as_literal()?;
+            Some((self.part_type(ty, position)?, start.saturating_add(self.part_start(ty, position)?)))
+        });
+        reached.map_or(0, |(_, start)| start)
+    }
+
+    /// Whether values and variables can have this type: numbers, booleans, and composites of them of a known size.
+    pub fn is_data(&self, id: TypeId) -> bool {
+        match id.table_index() {
+            Some(index) => self.types[index].is_data,
+            None => id.shape().is_some_and(|shape| shape.is_well_formed()),
+        }
+    }
+
+    /// Whether it is a texture or a storage image.
+    pub fn is_handle(&self, id: TypeId) -> bool {
+        matches!(self.ty(id), Type::Texture(_) | Type::Image(_))
+    }
 }
 
 /// Constants.
 impl Module<'_> {
     /// The constant of type `ty` whose scalars, in order, are `words`.
     pub fn constant(&mut self, ty: TypeId, words: &[u32]) -> Result<Value, Error> {
-        if words.is_empty() || words.len() != self.word_count(ty) as usize {
+        if !self.is_data(ty) || words.len() != self.word_count(ty) as usize {
             return Err(Error::ConstantSize);
         }
         let hash = hash_of(&(ty, words));
@@ -378,12 +432,22 @@ impl Module<'_> {
 
     /// An instruction.
     pub fn inst(&self, id: InstId) -> &Inst {
-        &self.code.insts[id.index()]
+        match id.0.checked_sub(InstId::FIRST_DETACHED) {
+            None => &self.code.insts[id.index()],
+            Some(index) => &self.detached.insts[index as usize],
+        }
+    }
+
+    pub(super) fn inst_mut(&mut self, id: InstId) -> &mut Inst {
+        match id.0.checked_sub(InstId::FIRST_DETACHED) {
+            None => &mut self.code.insts[id.index()],
+            Some(index) => &mut self.detached.insts[index as usize],
+        }
     }
 
     /// The operands of an instruction: its callee, its values, then its literals.
     pub fn operands(&self, id: InstId) -> &[Value] {
-        self.code.operands(self.inst(id))
+        if id.is_detached() { &self.detached } else { &self.code }.operands(self.inst(id))
     }
 
     /// The type of `value`: a pointer for a global, and void for a callee or a literal.

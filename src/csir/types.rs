@@ -1,5 +1,6 @@
 //! Types. Two types of a module are the same exactly when their ids are.
 
+use core::fmt;
 use core::num::NonZeroU32;
 
 use strum::{EnumString, FromRepr, IntoStaticStr};
@@ -38,6 +39,11 @@ impl Scalar {
     pub const fn words(self) -> u32 {
         if matches!(self, Self::Double) { 2 } else { 1 }
     }
+
+    /// What the names of its vectors, matrices and textures start with.
+    pub(crate) const fn prefix(self) -> &'static str {
+        ["b", "i", "u", "", "d"][self as usize]
+    }
 }
 
 /// A scalar, a vector (one column) or a matrix.
@@ -75,6 +81,34 @@ impl Shape {
     /// Its id, which is the same in every module.
     pub const fn id(self) -> TypeId {
         TypeId::matrix(self.scalar, self.columns, self.rows)
+    }
+
+    /// Whether the IR has it: a matrix holds floats, in 2 to 4 rows.
+    pub const fn is_well_formed(self) -> bool {
+        !self.is_matrix() || self.rows > 1 && self.scalar.is_float()
+    }
+
+    /// The type of one component.
+    pub const fn scalar_id(self) -> TypeId {
+        TypeId::scalar(self.scalar)
+    }
+
+    /// The type of one boolean for each row.
+    pub const fn booleans(self) -> TypeId {
+        TypeId::vector(Scalar::Bool, self.rows)
+    }
+}
+
+/// Its name in GLSL and in the text form, such as `ivec3` or `mat2x4`.
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = self.scalar.prefix();
+        match (self.columns, self.rows) {
+            (1, 1) => f.write_str(self.scalar.into()),
+            (1, rows) => write!(f, "{prefix}vec{rows}"),
+            (columns, rows) if columns == rows => write!(f, "{prefix}mat{rows}"),
+            (columns, rows) => write!(f, "{prefix}mat{columns}x{rows}"),
+        }
     }
 }
 
@@ -271,6 +305,28 @@ impl TextureType {
     pub const fn coordinates(self) -> u8 {
         self.axes() + self.arrayed as u8
     }
+
+    /// How many components its size has, the layers last.
+    pub const fn extents(self) -> u8 {
+        self.coordinates() - matches!(self.dimension, Dimension::Cube) as u8
+    }
+
+    /// Whether it may have several levels of detail.
+    pub const fn has_levels(self) -> bool {
+        !self.multisampled && !matches!(self.dimension, Dimension::Rect | Dimension::Buffer)
+    }
+
+    /// Whether the IR has it. It has the sampler types of GLSL.
+    pub const fn is_well_formed(self) -> bool {
+        let (layers, samples, depths) = match self.dimension {
+            Dimension::D1 | Dimension::Cube => (true, false, true),
+            Dimension::D2 => (true, true, !self.multisampled),
+            Dimension::Rect => (false, false, true),
+            Dimension::D3 | Dimension::Buffer => (false, false, false),
+        };
+        let texels = matches!(self.texel, Scalar::Float) || self.texel.is_integer() && !self.shadow;
+        texels && (layers || !self.arrayed) && (samples || !self.multisampled) && (depths || !self.shadow)
+    }
 }
 
 /// The type of a storage image.
@@ -284,6 +340,19 @@ pub struct ImageType {
     pub multisampled: bool,
     /// How its texels are stored.
     pub format: ImageFormat,
+}
+
+impl ImageType {
+    /// The texture of the same shape and kind of texels.
+    pub const fn as_texture(self) -> TextureType {
+        let Self { dimension, arrayed, multisampled, format } = self;
+        TextureType { dimension, arrayed, multisampled, shadow: false, texel: format.texel() }
+    }
+
+    /// How many components its coordinates have. The last one of a cube counts faces, through all layers.
+    pub const fn coordinates(self) -> u8 {
+        if matches!(self.dimension, Dimension::Cube) { 3 } else { self.as_texture().coordinates() }
+    }
 }
 
 /// How a storage image stores its texels: the formats that every Vulkan device has.
