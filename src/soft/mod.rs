@@ -1,1 +1,5 @@
 //! The software back end.
+
+mod shader;
+mod simd;
+mod texture;

@@ -1,0 +1,180 @@
+//! What an instruction set provides.
+
+use super::{F32, I32, Level, Words};
+
+/// Declares operations that take vectors and give one.
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident($($operand:ident),*);)*) => {
+        $($(#[$doc])* fn $name(self, $($operand: Self::Raw),*) -> Self::Raw;)*
+    };
+}
+
+/// An instruction set. Lane code makes vectors with the first few methods; [`F32`] and [`I32`] wrap the rest.
+///
+/// A *half* is four lanes, and a *mask* has all bits of a lane set, or none.
+pub(crate) trait Lanes: Copy + Send + Sync + 'static {
+    /// 256 bits, of any meaning.
+    type Raw: Copy;
+
+    /// `value` in every lane.
+    #[inline(always)]
+    fn float(self, value: f32) -> F32<Self> {
+        self.int(value.to_bits().cast_signed()).as_float()
+    }
+
+    /// `value` in every lane.
+    #[inline(always)]
+    fn int(self, value: i32) -> I32<Self> {
+        I32(self.splat(value.cast_unsigned()), self)
+    }
+
+    #[inline(always)]
+    fn floats(self, lanes: [f32; 8]) -> F32<Self> {
+        self.load_float(&Words(zerocopy::transmute!(lanes)))
+    }
+
+    #[inline(always)]
+    fn ints(self, lanes: [i32; 8]) -> I32<Self> {
+        self.load_int(&Words(zerocopy::transmute!(lanes)))
+    }
+
+    #[inline(always)]
+    fn load_float(self, words: &Words) -> F32<Self> {
+        F32(self.load(words), self)
+    }
+
+    #[inline(always)]
+    fn load_int(self, words: &Words) -> I32<Self> {
+        I32(self.load(words), self)
+    }
+
+    /// A load that cannot merge with a later select and store. They would become `vmaskmovps`, which AMD runs slowly.
+    #[inline(always)]
+    fn load_to_update(self, words: &Words) -> I32<Self> {
+        // SAFETY: `Raw` is 32 bytes of plain data, aligned no more strictly than `Words`.
+        I32(unsafe { core::ptr::from_ref(words).cast::<Self::Raw>().read_volatile() }, self)
+    }
+
+    /// The mask of the lanes whose bit is set.
+    #[inline(always)]
+    fn mask(self, bits: u8) -> I32<Self> {
+        let each = self.ints([1, 2, 4, 8, 16, 32, 64, 128]);
+        (self.int(bits.into()) & each).eq(each)
+    }
+
+    fn level(self) -> Level;
+
+    /// Runs `work`, an `#[inline(always)]` closure, in a function of its own that has these instructions.
+    fn outlined<R>(self, work: impl FnOnce() -> R) -> R;
+
+    fn splat(self, word: u32) -> Self::Raw;
+    fn load(self, words: &Words) -> Self::Raw;
+    fn load_halves(self, low: &[u8; 16], high: &[u8; 16]) -> Self::Raw;
+    fn load_quarters(self, quarters: [&[u8; 8]; 4]) -> Self::Raw;
+    fn words(self, a: Self::Raw) -> Words;
+    /// The top bit of each lane.
+    fn sign_bits(self, a: Self::Raw) -> u8;
+    /// In each half, two lanes of `a` and then two of `b`, each chosen by two bits of `PICKS`, from the lowest.
+    fn shuffle<const PICKS: i32>(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+
+    fn shift_left(self, a: Self::Raw, count: u32) -> Self::Raw;
+    fn shift_right(self, a: Self::Raw, count: u32) -> Self::Raw;
+    fn shift_right_signed(self, a: Self::Raw, count: u32) -> Self::Raw;
+    fn shift_right_16(self, a: Self::Raw, count: u32) -> Self::Raw;
+
+    operations! {
+        add_float(a, b);
+        sub_float(a, b);
+        mul_float(a, b);
+        div_float(a, b);
+        /// `b` if either is NaN.
+        min_float(a, b);
+        /// `b` if either is NaN.
+        max_float(a, b);
+        sqrt(a);
+        floor(a);
+        /// Halves go to even.
+        round(a);
+        less_float(a, b);
+        less_equal_float(a, b);
+        equal_float(a, b);
+        /// `i32::MIN` for what does not fit.
+        truncate_to_int(a);
+        /// `i32::MIN` for what does not fit.
+        round_to_int(a);
+        to_float(a);
+
+        add(a, b);
+        sub(a, b);
+        mul(a, b);
+        and(a, b);
+        or(a, b);
+        xor(a, b);
+        /// `!a & b`.
+        not_and(a, b);
+        equal(a, b);
+        greater(a, b);
+
+        add_16(a, b);
+        sub_16(a, b);
+        mul_16(a, b);
+        mul_high_unsigned_16(a, b);
+        /// In each lane, the sum of the products of its two signed 16-bit parts.
+        dot_16(a, b);
+        /// In each half, the lanes of `a` and then of `b`, saturated to `i16`.
+        pack_16(a, b);
+        /// In each half, the `i16`s of `a` and then of `b`, saturated to `u8`.
+        pack_8(a, b);
+        /// In each half, the first eight bytes of `a` and of `b`, alternating.
+        zip_low_8(a, b);
+        zip_high_8(a, b);
+        zip_low_16(a, b);
+        zip_high_16(a, b);
+        zip_low_32(a, b);
+        zip_high_32(a, b);
+        /// The first half of each.
+        low_halves(a, b);
+        high_halves(a, b);
+        /// Swaps lanes 2 and 3 with lanes 4 and 5.
+        swap_middle(a);
+    }
+
+    /// `a * b + c`, rounded once or twice.
+    #[inline(always)]
+    fn mul_add(self, a: Self::Raw, b: Self::Raw, c: Self::Raw) -> Self::Raw {
+        self.add_float(self.mul_float(a, b), c)
+    }
+
+    /// `a * b - c`, rounded once or twice.
+    #[inline(always)]
+    fn mul_sub(self, a: Self::Raw, b: Self::Raw, c: Self::Raw) -> Self::Raw {
+        self.sub_float(self.mul_float(a, b), c)
+    }
+
+    /// `c - a * b`, rounded once or twice.
+    #[inline(always)]
+    fn neg_mul_add(self, a: Self::Raw, b: Self::Raw, c: Self::Raw) -> Self::Raw {
+        self.sub_float(c, self.mul_float(a, b))
+    }
+
+    #[inline(always)]
+    fn select(self, mask: Self::Raw, yes: Self::Raw, no: Self::Raw) -> Self::Raw {
+        self.or(self.and(mask, yes), self.not_and(mask, no))
+    }
+
+    #[inline(always)]
+    fn min(self, a: Self::Raw, b: Self::Raw) -> Self::Raw {
+        self.select(self.greater(a, b), b, a)
+    }
+
+    #[inline(always)]
+    fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw {
+        self.select(self.greater(a, b), a, b)
+    }
+
+    #[inline(always)]
+    fn min_unsigned(self, a: Self::Raw, b: Self::Raw) -> Self::Raw {
+        let sign = self.splat(1 << 31);
+        self.select(self.greater(self.xor(a, sign), self.xor(b, sign)), b, a)
+    }
+}

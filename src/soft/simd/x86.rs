@@ -1,0 +1,252 @@
+//! Lanes in SSE2 and AVX2 registers.
+//!
+//! Every intrinsic here touches registers alone, and is safe once the processor is known to have it. The target
+//! promises SSE2, and only [`Avx2::detect`] makes an `Avx2`.
+
+use core::arch::x86_64::*;
+
+use zerocopy::transmute;
+
+use super::{Lanes, Level, Words};
+
+/// A vector is two 128-bit registers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sse2;
+
+/// A vector is one 256-bit register. Includes fused multiply-add.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
+
+impl Avx2 {
+    /// Proof that the processor has AVX2 and FMA, and that their registers are switched on.
+    pub fn detect() -> Option<Self> {
+        const FMA_OSXSAVE_AVX: u32 = 1 << 12 | 1 << 27 | 1 << 28;
+        const AVX2: u32 = 1 << 5;
+        const XMM_YMM_STATE: u64 = 0b110;
+        let present = __cpuid(0).eax >= 7
+            && __cpuid(1).ecx & FMA_OSXSAVE_AVX == FMA_OSXSAVE_AVX
+            && __cpuid_count(7, 0).ebx & AVX2 != 0
+            // SAFETY: OSXSAVE says that the instruction exists and is enabled.
+            && unsafe { _xgetbv(0) } & XMM_YMM_STATE == XMM_YMM_STATE;
+        present.then_some(Self(()))
+    }
+}
+
+/// The same bits, as another type of register.
+macro_rules! cast {
+    ($value:expr) => {
+        core::mem::transmute($value)
+    };
+}
+
+/// Defines the operations that are one intrinsic in SSE2, on each half, and one in AVX2.
+macro_rules! common {
+    ($define:ident) => {
+        $define! {
+            add_float(a, b) = _mm_add_ps, _mm256_add_ps;
+            sub_float(a, b) = _mm_sub_ps, _mm256_sub_ps;
+            mul_float(a, b) = _mm_mul_ps, _mm256_mul_ps;
+            div_float(a, b) = _mm_div_ps, _mm256_div_ps;
+            min_float(a, b) = _mm_min_ps, _mm256_min_ps;
+            max_float(a, b) = _mm_max_ps, _mm256_max_ps;
+            sqrt(a) = _mm_sqrt_ps, _mm256_sqrt_ps;
+            floor(a) = floor_half, _mm256_floor_ps;
+            round(a) = round_half, _mm256_round_ps::<{ _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC }>;
+            less_float(a, b) = _mm_cmplt_ps, _mm256_cmp_ps::<_CMP_LT_OQ>;
+            less_equal_float(a, b) = _mm_cmple_ps, _mm256_cmp_ps::<_CMP_LE_OQ>;
+            equal_float(a, b) = _mm_cmpeq_ps, _mm256_cmp_ps::<_CMP_EQ_OQ>;
+            truncate_to_int(a) = _mm_cvttps_epi32, _mm256_cvttps_epi32;
+            round_to_int(a) = _mm_cvtps_epi32, _mm256_cvtps_epi32;
+            to_float(a) = _mm_cvtepi32_ps, _mm256_cvtepi32_ps;
+            add(a, b) = _mm_add_epi32, _mm256_add_epi32;
+            sub(a, b) = _mm_sub_epi32, _mm256_sub_epi32;
+            mul(a, b) = mul_half, _mm256_mullo_epi32;
+            and(a, b) = _mm_and_si128, _mm256_and_si256;
+            or(a, b) = _mm_or_si128, _mm256_or_si256;
+            xor(a, b) = _mm_xor_si128, _mm256_xor_si256;
+            not_and(a, b) = _mm_andnot_si128, _mm256_andnot_si256;
+            equal(a, b) = _mm_cmpeq_epi32, _mm256_cmpeq_epi32;
+            greater(a, b) = _mm_cmpgt_epi32, _mm256_cmpgt_epi32;
+            add_16(a, b) = _mm_add_epi16, _mm256_add_epi16;
+            sub_16(a, b) = _mm_sub_epi16, _mm256_sub_epi16;
+            mul_16(a, b) = _mm_mullo_epi16, _mm256_mullo_epi16;
+            mul_high_unsigned_16(a, b) = _mm_mulhi_epu16, _mm256_mulhi_epu16;
+            dot_16(a, b) = _mm_madd_epi16, _mm256_madd_epi16;
+            pack_16(a, b) = _mm_packs_epi32, _mm256_packs_epi32;
+            pack_8(a, b) = _mm_packus_epi16, _mm256_packus_epi16;
+            zip_low_8(a, b) = _mm_unpacklo_epi8, _mm256_unpacklo_epi8;
+            zip_high_8(a, b) = _mm_unpackhi_epi8, _mm256_unpackhi_epi8;
+            zip_low_16(a, b) = _mm_unpacklo_epi16, _mm256_unpacklo_epi16;
+            zip_high_16(a, b) = _mm_unpackhi_epi16, _mm256_unpackhi_epi16;
+            zip_low_32(a, b) = _mm_unpacklo_epi32, _mm256_unpacklo_epi32;
+            zip_high_32(a, b) = _mm_unpackhi_epi32, _mm256_unpackhi_epi32;
+        }
+        $define! { by count:
+            shift_left = _mm_sll_epi32, _mm256_sll_epi32;
+            shift_right = _mm_srl_epi32, _mm256_srl_epi32;
+            shift_right_signed = _mm_sra_epi32, _mm256_sra_epi32;
+            shift_right_16 = _mm_srl_epi16, _mm256_srl_epi16;
+        }
+
+        #[inline(always)]
+        fn load(self, words: &Words) -> Self::Raw {
+            transmute!(*words)
+        }
+
+        #[inline(always)]
+        fn words(self, a: Self::Raw) -> Words {
+            transmute!(a)
+        }
+    };
+}
+
+/// Defines methods whose bodies use intrinsics.
+macro_rules! methods {
+    ($(fn $name:ident$(<const $constant:ident>)?($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*) => {$(
+        #[inline(always)]
+        #[allow(unused_unsafe, clippy::missing_transmute_annotations, clippy::useless_transmute)]
+        fn $name$(<const $constant: i32>)?(self, $($operand: $ty),*) -> $result {
+            // SAFETY: `self` proves that the instructions exist, and any bits are valid in any register type.
+            unsafe { $body }
+        }
+    )*};
+}
+
+macro_rules! sse2 {
+    (by count: $($name:ident = $narrow:ident, $wide:ident;)*) => {
+        methods! {$(
+            fn $name(a: Halves, count: u32) -> Halves {
+                let count = _mm_cvtsi32_si128(count.cast_signed());
+                [cast!($narrow(cast!(a[0]), count)), cast!($narrow(cast!(a[1]), count))]
+            }
+        )*}
+    };
+    ($($name:ident($($operand:ident),*) = $narrow:expr, $wide:expr;)*) => {
+        methods! {$(
+            fn $name($($operand: Halves),*) -> Halves {
+                [cast!($narrow($(cast!($operand[0])),*)), cast!($narrow($(cast!($operand[1])),*))]
+            }
+        )*}
+    };
+}
+
+macro_rules! avx2 {
+    (by count: $($name:ident = $narrow:ident, $wide:ident;)*) => {
+        methods! {$(
+            fn $name(a: __m256, count: u32) -> __m256 { cast!($wide(cast!(a), _mm_cvtsi32_si128(count.cast_signed()))) }
+        )*}
+    };
+    ($($name:ident($($operand:ident),*) = $narrow:expr, $wide:expr;)*) => {
+        methods! {$(
+            fn $name($($operand: __m256),*) -> __m256 { cast!($wide($(cast!($operand)),*)) }
+        )*}
+    };
+}
+
+type Halves = [__m128; 2];
+
+/// Adding 2^23 leaves no room for a fraction, and larger numbers have none.
+#[inline]
+#[target_feature(enable = "sse2")]
+fn round_half(a: __m128) -> __m128 {
+    let (whole, sign) = (_mm_set1_ps(8_388_608.0), _mm_set1_ps(-0.0));
+    let bias = _mm_and_ps(_mm_cmplt_ps(_mm_andnot_ps(sign, a), whole), _mm_or_ps(_mm_and_ps(sign, a), whole));
+    _mm_sub_ps(_mm_add_ps(a, bias), bias)
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
+fn floor_half(a: __m128) -> __m128 {
+    let nearest = round_half(a);
+    _mm_sub_ps(nearest, _mm_and_ps(_mm_cmplt_ps(a, nearest), _mm_set1_ps(1.0)))
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
+fn mul_half(a: __m128i, b: __m128i) -> __m128i {
+    let even = _mm_mul_epu32(a, b);
+    let odd = _mm_mul_epu32(_mm_srli_epi64::<32>(a), _mm_srli_epi64::<32>(b));
+    _mm_unpacklo_epi32(_mm_shuffle_epi32::<0b10_00>(even), _mm_shuffle_epi32::<0b10_00>(odd))
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
+fn join(low: &[u8; 8], high: &[u8; 8]) -> __m128 {
+    _mm_castpd_ps(_mm_set_pd(f64::from_le_bytes(*high), f64::from_le_bytes(*low)))
+}
+
+impl Lanes for Sse2 {
+    type Raw = Halves;
+
+    fn level(self) -> Level {
+        Level::Sse2(self)
+    }
+
+    #[inline(never)]
+    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    common!(sse2);
+
+    methods! {
+        fn splat(word: u32) -> Halves { [_mm_set1_ps(f32::from_bits(word)); 2] }
+        fn load_halves(low: &[u8; 16], high: &[u8; 16]) -> Halves { [cast!(*low), cast!(*high)] }
+        fn load_quarters(quarters: [&[u8; 8]; 4]) -> Halves {
+            [join(quarters[0], quarters[1]), join(quarters[2], quarters[3])]
+        }
+        fn sign_bits(a: Halves) -> u8 { (_mm_movemask_ps(a[0]) | _mm_movemask_ps(a[1]) << 4) as u8 }
+        fn low_halves(a: Halves, b: Halves) -> Halves { [a[0], b[0]] }
+        fn high_halves(a: Halves, b: Halves) -> Halves { [a[1], b[1]] }
+        fn swap_middle(a: Halves) -> Halves { [_mm_movelh_ps(a[0], a[1]), _mm_movehl_ps(a[1], a[0])] }
+        fn shuffle<const PICKS>(a: Halves, b: Halves) -> Halves {
+            [_mm_shuffle_ps::<PICKS>(a[0], b[0]), _mm_shuffle_ps::<PICKS>(a[1], b[1])]
+        }
+    }
+}
+
+impl Lanes for Avx2 {
+    type Raw = __m256;
+
+    fn level(self) -> Level {
+        Level::Avx2(self)
+    }
+
+    #[inline(always)]
+    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
+        #[inline]
+        #[target_feature(enable = "avx2,fma")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // Code without AVX2 cannot inline code with it, so this keeps the two frames apart for certain.
+        #[inline(never)]
+        fn apart<R>(_proof: Avx2, work: impl FnOnce() -> R) -> R {
+            // SAFETY: an `Avx2` exists.
+            unsafe { with_avx2(work) }
+        }
+        apart(self, work)
+    }
+
+    common!(avx2);
+
+    methods! {
+        fn splat(word: u32) -> __m256 { _mm256_set1_ps(f32::from_bits(word)) }
+        fn load_halves(low: &[u8; 16], high: &[u8; 16]) -> __m256 { _mm256_set_m128(cast!(*high), cast!(*low)) }
+        fn load_quarters(quarters: [&[u8; 8]; 4]) -> __m256 {
+            _mm256_set_m128(join(quarters[2], quarters[3]), join(quarters[0], quarters[1]))
+        }
+        fn sign_bits(a: __m256) -> u8 { _mm256_movemask_ps(a) as u8 }
+        fn low_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x20>(a, b) }
+        fn high_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x31>(a, b) }
+        fn swap_middle(a: __m256) -> __m256 { cast!(_mm256_permute4x64_pd::<0b11_01_10_00>(cast!(a))) }
+        fn shuffle<const PICKS>(a: __m256, b: __m256) -> __m256 { _mm256_shuffle_ps::<PICKS>(a, b) }
+        fn mul_add(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fmadd_ps(a, b, c) }
+        fn mul_sub(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fmsub_ps(a, b, c) }
+        fn neg_mul_add(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fnmadd_ps(a, b, c) }
+        fn select(mask: __m256, yes: __m256, no: __m256) -> __m256 { _mm256_blendv_ps(no, yes, mask) }
+        fn min(a: __m256, b: __m256) -> __m256 { cast!(_mm256_min_epi32(cast!(a), cast!(b))) }
+        fn max(a: __m256, b: __m256) -> __m256 { cast!(_mm256_max_epi32(cast!(a), cast!(b))) }
+        fn min_unsigned(a: __m256, b: __m256) -> __m256 { cast!(_mm256_min_epu32(cast!(a), cast!(b))) }
+    }
+}
