@@ -9,8 +9,8 @@ use crate::mem::List;
 /// A construct whose `End` is still to come.
 #[derive(Clone, Copy)]
 struct Open {
+    id: InstId,
     op: Op,
-    ty: TypeId,
     in_second_block: bool,
     /// Whether it stands in a block.
     attached: bool,
@@ -95,8 +95,8 @@ impl<'m, 's> Builder<'m, 's> {
         (self.function, self.terminated) = (Some((function, InstId(self.inst_count() as u32))), false);
         for index in 0..self.parameters(function).len() {
             let parameter = self.parameters(function)[index];
-            let value = self.append(Op::Parameter, parameter.ty, &[])?;
-            self.set_name(value, parameter.name);
+            let id = self.append(Op::Parameter, parameter.ty, &[])?;
+            self.set_name(id.into(), parameter.name);
         }
         Ok(())
     }
@@ -134,12 +134,12 @@ impl<'m, 's> Builder<'m, 's> {
         if let Some(constant) = eval::fold(self.module, op, ty, operands)? {
             return Ok(constant);
         }
-        let value = self.append(op, ty, operands)?;
+        let id = self.append(op, ty, operands)?;
         if op.is_terminator() && !self.terminated {
             self.note_exit(op);
             self.terminated = !self.verbatim;
         }
-        Ok(value)
+        Ok(id.into())
     }
 
     /// Opens an `If` and its then block. Its value, of type `ty` or void, may be used after [`end`](Self::end).
@@ -150,6 +150,14 @@ impl<'m, 's> Builder<'m, 's> {
     /// Opens a `Loop` and its body. Its value, of type `ty` or void, may be used after [`end`](Self::end).
     pub fn begin_loop(&mut self, ty: TypeId) -> Result<Value, Error> {
         self.begin(Op::Loop, ty, &[])
+    }
+
+    /// Changes the type of the innermost construct, an `If`, for a front end that learns it from the then block.
+    pub fn set_if_type(&mut self, ty: TypeId) -> Result<(), Error> {
+        let open = self.open.last().filter(|open| open.op == Op::If && !open.completes);
+        let id = open.ok_or(Error::Misplaced("only an :if that nothing has left yet can change its type"))?.id;
+        self.module.inst_mut(id).ty = self.infer(Op::If, ty, &[self.operands(id)[0]])?;
+        Ok(())
     }
 
     /// Goes on to the else block. A then block that is still open ends in `ExitIf`.
@@ -180,14 +188,14 @@ impl<'m, 's> Builder<'m, 's> {
     fn begin(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value, Error> {
         self.infer(op, ty, operands)?;
         self.open.reserve(1)?;
-        let value = self.append(op, ty, operands)?;
+        let id = self.append(op, ty, operands)?;
         let innermost_loop = match op {
             Op::Loop => Some(self.open.len() as u32),
             _ => self.open.last().and_then(|around| around.innermost_loop),
         };
         let attached = !self.terminated;
-        self.open.push(Open { op, ty, in_second_block: false, attached, completes: false, innermost_loop })?;
-        Ok(value)
+        self.open.push(Open { id, op, in_second_block: false, attached, completes: false, innermost_loop })?;
+        Ok(id.into())
     }
 
     fn begin_second_block(&mut self, op: Op) -> Result<(), Error> {
@@ -203,7 +211,7 @@ impl<'m, 's> Builder<'m, 's> {
 
     fn close_block(&mut self, open: Open, terminator: Op, marker: Op) -> Result<(), Error> {
         if !self.terminated && !self.verbatim {
-            if terminator == Op::ExitIf && open.ty != TypeId::VOID {
+            if terminator == Op::ExitIf && self.inst(open.id).ty != TypeId::VOID {
                 return Err(Error::Misplaced("each block of an :if with a type needs a terminator that gives a value"));
             }
             self.build(terminator, &[])?;
@@ -228,7 +236,7 @@ impl<'m, 's> Builder<'m, 's> {
         }
     }
 
-    fn append(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<Value, Error> {
+    fn append(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Result<InstId, Error> {
         let (code, first_id) = match self.terminated {
             false => (&mut self.module.code, 0),
             true => (&mut self.module.detached, InstId::FIRST_DETACHED),
@@ -248,6 +256,6 @@ impl<'m, 's> Builder<'m, 's> {
         };
         code.operands.extend_from_slice(operands)?;
         code.insts.push(inst)?;
-        Ok(InstId(first_id + index).into())
+        Ok(InstId(first_id + index))
     }
 }

@@ -103,6 +103,8 @@ pub struct StageOptions {
     pub max_vertices: Option<u32>,
     /// Geometry: how often it runs for a primitive.
     pub invocations: Option<u32>,
+    /// Fragment: whether the fragment coordinate counts from the top, as GLSL may ask.
+    pub origin_upper_left: bool,
     /// The floats that round to the nearest, halves to even.
     pub rounding_mode_rte: FloatKinds,
     /// The floats that keep signed zeros, infinities and NaNs.

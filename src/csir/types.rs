@@ -5,7 +5,7 @@ use core::num::NonZeroU32;
 
 use strum::{EnumString, FromRepr, IntoStaticStr};
 
-use super::{Name, Run};
+use super::{Interpolation, Name, Precision, Run, Sampling};
 
 /// The kind of a single number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr, EnumString, IntoStaticStr)]
@@ -220,12 +220,25 @@ pub struct Member {
     pub ty: TypeId,
     /// Whether a buffer stores this matrix, or this array of matrices, row by row.
     pub row_major: bool,
+    /// How it varies, in an input or output block.
+    pub interpolation: Interpolation,
+    /// Where it is interpolated, in an input or output block.
+    pub sampling: Sampling,
+    /// Its declared precision.
+    pub precision: Option<Precision>,
 }
 
 impl Member {
-    /// A member whose matrices are stored column by column.
+    /// A member with no options.
     pub const fn new(name: Name, ty: TypeId) -> Self {
-        Self { name, ty, row_major: false }
+        Self {
+            name,
+            ty,
+            row_major: false,
+            interpolation: Interpolation::Perspective,
+            sampling: Sampling::Center,
+            precision: None,
+        }
     }
 }
 
