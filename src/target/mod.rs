@@ -1,1 +1,3 @@
 //! CSIR out, to other code and to files.
+
+pub(crate) mod tgsi;

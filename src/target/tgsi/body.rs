@@ -1,0 +1,317 @@
+//! The instructions of a shader: its control flow, its memory, and the moving of lanes.
+
+use super::immediates::Immediates;
+use super::interface::Interface;
+use super::liveness::Liveness;
+use super::operand::{Destination, File, Register, Source};
+use super::temporaries::Temporaries;
+use super::{NOT_HARDENED, Text};
+use crate::csir::{
+    BuiltIn, Error, FunctionId, Global, InstId, Module, Op, Scalar, Shape, Space, Stage, Type, TypeId, Value, ValueKind,
+};
+use crate::mem::List;
+
+/// One walk over the code.
+pub(super) struct Body<'m, 's, 'o> {
+    pub module: &'m Module<'s>,
+    pub liveness: &'m Liveness<'s>,
+    pub immediates: &'m mut Immediates<'s>,
+    pub text: Text<'o>,
+    interface: &'m Interface<'m, 's>,
+    temporaries: Temporaries<'s>,
+    /// Where each value is, and where each variable starts.
+    homes: List<'s, Option<Source>>,
+    /// Where each table of constants starts.
+    tables: List<'s, Option<Register>>,
+    /// The instruction that is being written.
+    current: InstId,
+    /// The constructs around it, outermost first.
+    constructs: List<'s, Op>,
+    /// How many of them are loops.
+    loop_depth: u32,
+}
+
+impl<'m, 's, 'o> Body<'m, 's, 'o> {
+    pub fn new(
+        interface: &'m Interface<'m, 's>,
+        immediates: &'m mut Immediates<'s>,
+        text: Text<'o>,
+    ) -> Result<Self, Error> {
+        let (module, scratch) = (interface.module, interface.module.scratch());
+        Ok(Self {
+            module,
+            liveness: interface.liveness,
+            immediates,
+            text,
+            interface,
+            temporaries: Temporaries::new(module)?,
+            homes: List::filled(scratch, module.inst_count(), None)?,
+            tables: List::filled(scratch, module.globals().len(), None)?,
+            current: InstId(0),
+            constructs: List::new(scratch),
+            loop_depth: 0,
+        })
+    }
+
+    /// Writes all of `function`, and gives the registers that it took.
+    #[inline(never)]
+    pub fn write(mut self, function: FunctionId) -> Result<Temporaries<'s>, Error> {
+        self.place_arrays(function)?;
+        for id in self.module.body(function) {
+            self.current = id;
+            self.instruction(id)?;
+            self.temporaries.release(id.index());
+        }
+        Ok(self.temporaries)
+    }
+
+    /// The host ignores an index on an immediate, so tables of constants are copied to arrays as well.
+    fn place_arrays(&mut self, function: FunctionId) -> Result<(), Error> {
+        let module = self.module;
+        for id in module.body(function).filter(|&id| module.inst(id).op == Op::Var) {
+            if let Some(Type::Array { length: Some(length), .. }) =
+                module.pointee(module.inst(id).ty).map(|ty| module.ty(ty))
+            {
+                self.homes[id.index()] = Some(self.temporaries.array(length.get())?.source(4));
+            }
+        }
+        for id in module.globals().filter(|&id| module.global(id).space == Space::Private && self.liveness.is_used(id))
+        {
+            let table = module.global(id);
+            let element = shape_of(module.part_type(table.ty, 0).ok_or(NOT_HARDENED)?)?;
+            let first = *self.tables[id.index()].insert(self.temporaries.array(module.part_count(table.ty))?);
+            let words = module.constant_words(table.initializer.ok_or(NOT_HARDENED)?);
+            for (words, index) in words.chunks(element.rows.into()).zip(first.index..) {
+                let source = self.immediates.scalars(element.scalar, words)?;
+                self.emit("MOV", File::Temporary.at(index).first(element.rows), &[source])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, id: InstId) -> Result<(), Error> {
+        let module = self.module;
+        let (inst, operands) = (module.inst(id), module.operands(id));
+        let home = match (inst.op, operands) {
+            (Op::If | Op::Loop | Op::Else | Op::End | Op::ExitLoop | Op::Discard | Op::Return, _) => {
+                return self.control(id);
+            }
+            (Op::ExitIf | Op::Continue | Op::Continuing | Op::NextIteration | Op::Unreachable, _) => return Ok(()),
+            (Op::Var | Op::Access, _) => return Ok(()),
+            (Op::Multiply, _) if self.liveness.is_fused(id) => return Ok(()),
+            (Op::Load, _) if inst.ty.shape().is_none() => return Ok(()),
+            (Op::Load, &[pointer]) => self.load(pointer, shape_of(inst.ty)?.rows)?,
+            (Op::Store, &[pointer, value]) => return self.store(pointer, value),
+            (Op::Swizzle | Op::Extract, &[vector, ref positions @ ..]) => {
+                self.source(vector)?.swizzled(positions.iter().filter_map(|at| at.as_literal()).map(|at| at as u8))
+            }
+            (Op::Splat, &[scalar]) => self.source(scalar)?.swizzled((0..shape_of(inst.ty)?.rows).map(|_| 0)),
+            (Op::Bitcast, &[value]) => match self.source(value)? {
+                // On these the host would negate the number as it was before the cast, or as it is after.
+                source if source.negated || source.register.file == File::Input => self.compute("MOV", &[source])?,
+                source => source,
+            },
+            (Op::Construct, parts) => self.construct(parts)?,
+            (_, &[texture, ..]) if matches!(module.ty(module.type_of(texture)), Type::Texture(_)) => {
+                self.look_up(id)?
+            }
+            _ => self.arithmetic(id)?,
+        };
+        self.homes[id.index()] = Some(home);
+        Ok(())
+    }
+
+    fn control(&mut self, id: InstId) -> Result<(), Error> {
+        let keyword = match (self.module.inst(id).op, self.module.operands(id)) {
+            (Op::If, &[condition]) => {
+                self.constructs.push(Op::If)?;
+                let condition = self.source(condition)?.spread(0);
+                return writeln!(self.text, "UIF {condition}");
+            }
+            (Op::Loop, _) => {
+                self.constructs.push(Op::Loop)?;
+                self.loop_depth += 1;
+                "BGNLOOP"
+            }
+            (Op::Else, _) if self.module.inst(InstId(id.0 + 1)).op == Op::ExitIf => return Ok(()),
+            (Op::Else, _) => "ELSE",
+            (Op::End, _) if self.constructs.pop() == Some(Op::Loop) => {
+                self.loop_depth -= 1;
+                "ENDLOOP"
+            }
+            (Op::End, _) => "ENDIF",
+            (Op::ExitLoop, _) => "BRK",
+            (Op::Discard, _) => "KILL",
+            (Op::Return, _) => "END",
+            _ => return Err(NOT_HARDENED),
+        };
+        writeln!(self.text, "{keyword}")
+    }
+
+    fn construct(&mut self, parts: &[Value]) -> Result<Source, Error> {
+        let mut components = [None; 4];
+        let mut width = 0;
+        for &part in parts {
+            for component in self.source(part)?.components() {
+                *components.get_mut(usize::from(width)).ok_or(NOT_HARDENED)? = Some(component);
+                width += 1;
+            }
+        }
+        let register = self.result_register()?;
+        self.gather(register, components)?;
+        Ok(register.source(width))
+    }
+
+    /// Moves each of `components` to its lane of `register`, with one instruction for each register that they are in.
+    pub fn gather(&mut self, register: Register, mut components: [Option<Source>; 4]) -> Result<(), Error> {
+        while let Some(first) = components.iter().flatten().next().copied() {
+            let (mut source, mut mask) = (first.spread(0), 0);
+            for (lane, component) in components.iter_mut().enumerate() {
+                let is_alike = |other: &mut Source| (other.register, other.negated) == (first.register, first.negated);
+                if let Some(alike) = component.take_if(is_alike) {
+                    source.lanes[lane] = alike.lanes[0];
+                    source.width = lane as u8 + 1;
+                    mask |= 1 << lane;
+                }
+            }
+            self.emit("MOV", Destination { register, mask }, &[source])?;
+        }
+        Ok(())
+    }
+}
+
+/// Memory.
+impl Body<'_, '_, '_> {
+    fn load(&mut self, pointer: Value, width: u8) -> Result<Source, Error> {
+        if let Some(input) = pointer.as_global() {
+            return self.load_input(self.module.global(input), width);
+        }
+        match self.address(pointer)? {
+            slot @ Register { file: File::Constant | File::UniformBuffer, indirect: false, .. } => {
+                Ok(slot.source(width))
+            }
+            changing => self.compute("MOV", &[changing.source(width)]),
+        }
+    }
+
+    fn load_input(&mut self, input: &Global, width: u8) -> Result<Source, Error> {
+        let Some(register) = self.interface.register(input)? else {
+            return self.immediates.words(&[0; 4][..width.into()]);
+        };
+        // The host makes scalars of some built-ins, or drops their modifiers. Only a whole, plain move is safe.
+        match input.built_in {
+            Some(BuiltIn::FrontFacing) => {
+                let (face, zero) = (self.passing_register()?, self.immediates.words(&[0])?);
+                self.emit("MOV", face.first(4), &[register.source(4)])?;
+                self.compute("FSLT", &[zero, face.source(1)])
+            }
+            Some(BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::PointCoord) => {
+                let copy = self.result_register()?;
+                self.emit("MOV", copy.first(4), &[register.source(4)]).map(|()| copy.source(width))
+            }
+            _ => Ok(register.source(width)),
+        }
+    }
+
+    fn store(&mut self, pointer: Value, value: Value) -> Result<(), Error> {
+        let source = self.source(value)?;
+        let Some(output) = pointer.as_global().map(|id| self.module.global(id)) else {
+            let register = self.address(pointer)?;
+            return self.emit("MOV", register.first(source.width), &[source]);
+        };
+        let Some(register) = self.interface.register(output)? else { return Ok(()) };
+        if output.built_in == Some(BuiltIn::FragmentDepth) {
+            return self.emit("MOV", register.lane(2), &[source.spread(0)]);
+        }
+        // A colour attachment takes all four lanes.
+        if self.module.stage() == Stage::Fragment && source.width < 4 {
+            let one = if shape_of(output.ty)?.scalar == Scalar::Float { 1_f32.to_bits() } else { 1 };
+            let black = self.immediates.words(&[0, 0, 0, one])?;
+            self.emit("MOV", register.first(4), &[black])?;
+        }
+        self.emit("MOV", register.first(source.width), &[source])
+    }
+
+    /// The register of a variable, an element or a uniform slot. It holds until the next call.
+    fn address(&mut self, pointer: Value) -> Result<Register, Error> {
+        let id = pointer.as_inst().ok_or(NOT_HARDENED)?;
+        let &[array, index] = self.module.operands(id) else { return self.variable(id) };
+        let first = match array.kind() {
+            ValueKind::Global(table) => self.tables[table.index()].unwrap_or(self.interface.uniforms.at(0)),
+            _ => self.source(array)?.register,
+        };
+        if let Some(index) = self.module.integer_of(index) {
+            return u16::try_from(i64::from(first.index) + index).map(|at| first.file.at(at)).map_err(|_| NOT_HARDENED);
+        }
+        // The host reads `ADDR[0]` whichever address register is named.
+        let index = self.source(index)?.spread(0);
+        writeln!(self.text, "UARL ADDR[0].x, {index}")?;
+        self.temporaries.is_indexed = true;
+        Ok(Register { indirect: true, ..first })
+    }
+
+    /// A variable gets its register when it is first touched.
+    fn variable(&mut self, id: InstId) -> Result<Register, Error> {
+        if let Some(home) = self.homes[id.index()] {
+            return Ok(home.register);
+        }
+        // In a loop, a free register may have been used earlier in the round, and so will be in the next.
+        let take = if self.loop_depth > 0 { Temporaries::take_unused } else { Temporaries::take };
+        let register = take(&mut self.temporaries, self.liveness.last_use(id))?;
+        self.homes[id.index()] = Some(register.source(4));
+        Ok(register)
+    }
+}
+
+/// Operands and lines.
+impl Body<'_, '_, '_> {
+    pub fn source(&mut self, value: Value) -> Result<Source, Error> {
+        match value.kind() {
+            ValueKind::Constant(id) => self.immediates.constant(self.module, id),
+            ValueKind::Inst(id) => self.homes[id.index()].ok_or(NOT_HARDENED),
+            _ => Err(NOT_HARDENED),
+        }
+    }
+
+    /// A register for the value of the current instruction. It is none of its operands'.
+    pub fn result_register(&mut self) -> Result<Register, Error> {
+        self.temporaries.take(self.liveness.last_use(self.current))
+    }
+
+    /// A register that lasts for the current instruction alone.
+    pub fn passing_register(&mut self) -> Result<Register, Error> {
+        self.temporaries.take(self.current.index())
+    }
+
+    /// How many components the value of the current instruction has.
+    pub fn result_width(&self) -> Result<u8, Error> {
+        shape_of(self.module.inst(self.current).ty).map(|shape| shape.rows)
+    }
+
+    /// Gives the current instruction its value, with one line.
+    pub fn compute(&mut self, opcode: &str, sources: &[Source]) -> Result<Source, Error> {
+        let (register, width) = (self.result_register()?, self.result_width()?);
+        self.emit(opcode, register.first(width), sources).map(|()| register.source(width))
+    }
+
+    /// Computes a step on the way to the current instruction's value, as wide as the first source.
+    pub fn step(&mut self, opcode: &str, sources: &[Source]) -> Result<Source, Error> {
+        let (register, width) = (self.passing_register()?, sources[0].width);
+        self.emit(opcode, register.first(width), sources).map(|()| register.source(width))
+    }
+
+    pub fn emit(&mut self, opcode: &str, destination: Destination, sources: &[Source]) -> Result<(), Error> {
+        self.begin_line(opcode, destination, sources)?;
+        writeln!(self.text)
+    }
+
+    pub fn begin_line(&mut self, opcode: &str, destination: Destination, sources: &[Source]) -> Result<(), Error> {
+        let precise = if self.module.inst(self.current).exact { "_PRECISE" } else { "" };
+        write!(self.text, "{opcode}{precise} {destination}")?;
+        sources.iter().try_for_each(|source| write!(self.text, ", {source}"))
+    }
+}
+
+pub(super) fn shape_of(ty: TypeId) -> Result<Shape, Error> {
+    ty.shape().filter(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double).ok_or(NOT_HARDENED)
+}

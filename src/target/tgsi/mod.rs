@@ -1,0 +1,77 @@
+//! TGSI text, the shader language of VirGL.
+//!
+//! The host turns each line into a line of GLSL, and checks almost nothing. Some valid forms come out wrong, without
+//! an error: `docs/formats.md` lists them, and none is written here.
+//!
+//! A value lives in the first lanes of a register. Booleans are all ones or zero.
+
+mod arithmetic;
+mod body;
+mod immediates;
+mod interface;
+mod liveness;
+mod operand;
+mod temporaries;
+mod texture;
+
+use core::fmt;
+
+use self::body::Body;
+use self::immediates::Immediates;
+use self::interface::Interface;
+use self::liveness::Liveness;
+use crate::csir::pass::HardenedModule;
+use crate::csir::{Error, Stage};
+use crate::mem::OutOfMemory;
+
+/// How the shader meets the target that it draws to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Options {
+    /// Whether the fragment coordinate's y counts from the target's last row.
+    pub fragment_coord_lower_left: bool,
+    /// Whether colour 0 goes to every colour attachment.
+    pub broadcast_color: bool,
+    /// Whether the uniform slots are in uniform buffer 1, and not sent as constants.
+    pub uniform_buffer: bool,
+}
+
+/// Writes `module` to `out`. A writer that fails counts as out of memory.
+#[inline(never)]
+pub(crate) fn write(module: &HardenedModule, options: &Options, out: &mut dyn fmt::Write) -> Result<(), Error> {
+    let entry_point = module.entry_point().ok_or(Error::Unsupported("a shader without an entry point"))?;
+    let liveness = Liveness::new(module, entry_point)?;
+    let interface = Interface::new(module, &liveness, options);
+    let mut immediates = Immediates::new(module)?;
+    let mut text = Text(Some(out));
+
+    // The declarations come first, yet depend on the code. A rehearsal is cheaper than a buffer for all its text.
+    let temporaries = Body::new(&interface, &mut immediates, Text(None))?.write(entry_point)?;
+
+    if module.stage() == Stage::Fragment {
+        writeln!(text, "FRAG")?;
+        if options.fragment_coord_lower_left {
+            writeln!(text, "PROPERTY FS_COORD_ORIGIN LOWER_LEFT")?;
+        }
+        if options.broadcast_color {
+            writeln!(text, "PROPERTY FS_COLOR0_WRITES_ALL_CBUFS 1")?;
+        }
+    } else {
+        writeln!(text, "VERT")?;
+    }
+    interface.declare(&mut text)?;
+    temporaries.declare(&mut text)?;
+    immediates.declare(&mut text)?;
+    drop(temporaries);
+    Body::new(&interface, &mut immediates, text)?.write(entry_point).map(drop)
+}
+
+/// Where lines go: to a writer, or in a rehearsal nowhere.
+struct Text<'o>(Option<&'o mut dyn fmt::Write>);
+
+impl Text<'_> {
+    fn write_fmt(&mut self, text: fmt::Arguments) -> Result<(), Error> {
+        self.0.as_mut().map_or(Ok(()), |out| out.write_fmt(text)).map_err(|_| OutOfMemory::Platform.into())
+    }
+}
+
+const NOT_HARDENED: Error = Error::Unsupported("TGSI for code outside the hardened form");
