@@ -82,6 +82,9 @@ impl Version {
     /// The version of a source that names none, unless the options say otherwise.
     pub const DEFAULT: Self = Self::ALL[0];
 
+    /// What to say after a number that is none of them.
+    pub const UNSUPPORTED: &str = "is not supported: expected 110, 120, 130, 140, 150, 330, 100 or 300 es";
+
     const ALL: [Self; 8] = [
         Self { number: 110, flag: Availability::GLSL_110 },
         Self { number: 120, flag: Availability::GLSL_120 },

@@ -5,6 +5,26 @@ use core::fmt;
 use super::language::{Availability, Language};
 use super::source::{Location, Source};
 use super::{Diagnostic, Refused, Severity};
+use crate::mem::OutOfMemory;
+
+/// Why a step of the preprocessor or the parser ended early.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stop {
+    Reported,
+    Memory(OutOfMemory),
+}
+
+impl From<Refused> for Stop {
+    fn from(_: Refused) -> Self {
+        Self::Reported
+    }
+}
+
+impl From<OutOfMemory> for Stop {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(error)
+    }
+}
 
 /// Passes diagnostics to the caller, up to a limit.
 ///
@@ -31,6 +51,15 @@ impl<'a> Log<'a> {
         self.errors >= self.limit
     }
 
+    pub(super) fn source(&self) -> Source<'a> {
+        self.source
+    }
+
+    /// `Ok` if there is a point in looking for more errors after `stop`.
+    pub(super) fn resume(&self, stop: Stop) -> Result<(), Stop> {
+        if matches!(stop, Stop::Reported) && !self.is_full() { Ok(()) } else { Err(stop) }
+    }
+
     /// `Ok` until there is an error.
     pub fn verdict(&self) -> Result<(), Refused> {
         if self.errors == 0 { Ok(()) } else { Err(Refused) }
@@ -54,10 +83,12 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// Reports an error that describes itself, such as a lack of memory.
+    /// Reports an error after which there is no going on, such as a lack of memory. The log is then full.
     #[cold]
     pub fn failure(&mut self, at: Location, error: &dyn fmt::Display) -> Refused {
-        self.error(at, format_args!("{error}"))
+        let refused = self.error(at, format_args!("{error}"));
+        self.errors = self.limit;
+        refused
     }
 
     /// Reports that the field `name` of `Limits` has been passed.
@@ -78,12 +109,16 @@ impl<'a> Log<'a> {
         self.error(at, format_args!("{what} is not available in {language}{hint}"))
     }
 
-    /// The end of a message, from `; ` on, that says how to get what exists in `availability`.
+    /// The end of a message, with its punctuation, that says how to get what exists in `availability`.
     pub fn hint(&self, availability: Availability) -> impl fmt::Display + use<> {
         let (language, names_version) = (self.language, self.names_version);
         fmt::from_fn(move |f| {
-            if language.is_chrisos() {
+            if language.is_chrisos() && !availability.is_empty() {
                 return f.write_str("; the `glsl` profile takes it");
+            }
+            // What an earlier version had and this one has lost is best rewritten, not brought back.
+            if availability.contains(Availability::ES_100) && language.has(Availability::ES_300) {
+                return f.write_str(", which removed it");
             }
             let first_of = |es| availability.versions().find(|version| version.is_es() == es);
             let mut versions = [language.is_es(), !language.is_es()].into_iter().filter_map(first_of);
@@ -96,7 +131,7 @@ impl<'a> Log<'a> {
             }
             match nearest {
                 Some(version) if !names_version => {
-                    // A shader that uses ES features and has no #version line was most likely written for ES 1.00.
+                    // Of all languages, shaders for ES 1.00 leave the line out most often.
                     let number = if availability.contains(Availability::ES_100) { 100 } else { version.number };
                     write!(f, " (the source has no #version line: add one, or try --default-version {number})")
                 }

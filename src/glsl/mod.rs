@@ -1,19 +1,35 @@
 //! The GLSL front end: GLSL 1.10 to 3.30, GLSL ES 1.00 and 3.00, and the ChrisOS subset, to CSIR.
+//!
+//! Text becomes lexemes in `preprocess`, tokens in `token`, a flat tree in `parse` and CSIR in `check`. No phase
+//! recurses, and each frees its tables before the next begins.
 
 mod builtin;
 mod diagnostic;
+mod dump;
+mod keyword;
 mod language;
+mod literal;
 mod log;
+mod parse;
+mod preprocess;
+mod punctuation;
 mod source;
 mod symbol;
+mod token;
 mod tree;
 
 use core::fmt;
 
 pub use diagnostic::{Diagnostic, Severity};
+use language::{Language, Version};
+use log::{Log, Stop};
+use source::Location;
 pub use source::Source;
+use symbol::Symbols;
+use tree::Tree;
 
 use crate::csir::{Module, Name, Stage};
+use crate::mem::List;
 use crate::{Limits, Scratch};
 
 /// Which language the front end takes.
@@ -90,28 +106,86 @@ pub fn compile(
 
 /// [`compile`], calling `finished` after each phase.
 pub(crate) fn compile_observed(
-    _module: &mut Module,
-    _source: Source,
-    _options: &Options,
-    _report: &mut dyn FnMut(&Diagnostic),
-    _finished: &mut dyn FnMut(Phase),
+    module: &mut Module,
+    source: Source,
+    options: &Options,
+    report: &mut dyn FnMut(&Diagnostic),
+    finished: &mut dyn FnMut(Phase),
 ) -> Result<Compiled, Refused> {
-    Err(Refused)
+    let mut log = open_log(module.stage(), source, options, report)?;
+    let tree = read(module.scratch(), &options.limits, &mut log, finished)?;
+    module.set_dialect(log.language.dialect());
+    let compiled = Err(
+        log.error(Location::START, format_args!("{} nodes were parsed, but nothing checks them yet", tree.nodes.len()))
+    );
+    finished(Phase::Check);
+    log.verdict().and(compiled)
 }
 
 /// Writes the syntax tree of `source`: `ast COUNT`, then a line for each node, after those of its children.
 pub fn write_ast<'s>(
-    _scratch: &'s Scratch<'s>,
-    _stage: Stage,
-    _source: Source,
-    _options: &Options,
-    _report: &mut dyn FnMut(&Diagnostic),
-    _out: &mut dyn fmt::Write,
+    scratch: &'s Scratch<'s>,
+    stage: Stage,
+    source: Source,
+    options: &Options,
+    report: &mut dyn FnMut(&Diagnostic),
+    out: &mut dyn fmt::Write,
 ) -> Result<(), Refused> {
-    Err(Refused)
+    let mut log = open_log(stage, source, options, report)?;
+    let tree = read(scratch, &options.limits, &mut log, &mut |_| ())?;
+    write!(out, "{tree}").map_err(|_| log.error(Location::START, format_args!("the syntax tree could not be written")))
 }
 
 /// Writes every built-in function, every extension and the `limits`, as JSON.
 pub fn write_catalogue(_out: &mut dyn fmt::Write, _limits: &Limits) -> fmt::Result {
     Err(fmt::Error)
+}
+
+/// The log of one compile, unless it can be refused without reading the source.
+fn open_log<'a>(
+    stage: Stage,
+    source: Source<'a>,
+    options: &Options,
+    report: &'a mut dyn FnMut(&Diagnostic),
+) -> Result<Log<'a>, Refused> {
+    let (source, limits) = (source.without_byte_order_mark(), &options.limits);
+    let mut log = Log::new(source, Language::CHRISOS, limits.errors, report);
+    if !matches!(stage, Stage::Vertex | Stage::Fragment) {
+        let message = format_args!("geometry, tessellation, and compute shaders are not supported");
+        return Err(log.error(Location::START, message));
+    }
+    if source.text.len() > limits.source_bytes as usize {
+        return Err(log.past_limit(Location::START, "source_bytes", limits.source_bytes));
+    }
+    if options.profile == Profile::Glsl {
+        let number = options.default_version.unwrap_or(Version::DEFAULT.number);
+        let Some(version) = Version::numbered(number.into()) else {
+            return Err(
+                log.error(Location::START, format_args!("the default version {number} {}", Version::UNSUPPORTED))
+            );
+        };
+        log.language = Language::new(version);
+    }
+    Ok(log)
+}
+
+/// Preprocesses and parses the source of `log`.
+#[inline(never)]
+fn read<'s>(
+    scratch: &'s Scratch<'s>,
+    limits: &Limits,
+    log: &mut Log,
+    finished: &mut dyn FnMut(Phase),
+) -> Result<Tree<'s>, Refused> {
+    let mut tree = Tree { nodes: List::new(scratch), symbols: Symbols::new(scratch), invariant_all: None };
+    let tokens = preprocess::preprocess(log.source().text, &mut tree, limits, log)
+        .and_then(|lexemes| token::classify(&lexemes, &tree.symbols, limits, log));
+    finished(Phase::Lex);
+    let parsed = tokens.and_then(|tokens| parse::parse(&tokens, &mut tree, limits, log));
+    finished(Phase::Parse);
+    match parsed {
+        Ok(()) => Ok(tree),
+        Err(Stop::Reported) => Err(Refused),
+        Err(Stop::Memory(error)) => Err(log.failure(Location::START, &error)),
+    }
 }

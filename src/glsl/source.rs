@@ -30,6 +30,12 @@ impl<'a> Source<'a> {
         Self { text: self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.text), ..self }
     }
 
+    /// Whether only white space comes before `at` on its line.
+    pub(super) fn starts_line(&self, at: Location) -> bool {
+        let before = self.text.get(..at.0 as usize).unwrap_or_default();
+        matches!(before.iter().rfind(|byte| !matches!(byte, b' ' | b'\t')), None | Some(b'\r' | b'\n'))
+    }
+
     pub(super) fn position(&self, at: Location) -> Position<'a> {
         let at = self.text.len().min(at.0 as usize);
         let (mut line, mut start) = (1, 0);

@@ -1,0 +1,118 @@
+//! Syntax errors: what to say, and where to go on.
+
+use core::fmt;
+
+use super::{Goal, Parser};
+use crate::glsl::keyword::{self, Keyword};
+use crate::glsl::log::Stop;
+use crate::glsl::punctuation::Punctuation::{self, LeftBrace, LeftParen, RightBrace, RightParen, Semicolon};
+use crate::glsl::token::{Token, TokenKind};
+
+impl Parser<'_, '_, '_> {
+    /// Marks the start of an item of a list, after which `list` goes on, whether the item parses or not.
+    pub(super) fn begin_item(&mut self, list: Goal) -> Result<(), Stop> {
+        self.item_start = self.position;
+        self.then(&[list])
+    }
+
+    pub(super) fn sees_list_end(&self) -> bool {
+        self.sees(RightBrace) || self.peek() == TokenKind::End
+    }
+
+    /// Reports that the next token is not what was `expected`, or a likelier cause.
+    #[cold]
+    pub(super) fn unexpected(&mut self, expected: fmt::Arguments) -> Stop {
+        let (found, language) = (self.peek(), self.log.language);
+        let refused = match self.foreign_word() {
+            Some(Token { kind: TokenKind::Identifier(word) | TokenKind::Reserved(word), at }) => {
+                let word = self.symbols.text(word);
+                match keyword::availability(word) {
+                    nowhere if nowhere.is_empty() => {
+                        self.log.error(at, format_args!("'{word}' is a reserved word in {language}"))
+                    }
+                    elsewhere => self.log.unavailable(at, elsewhere, format_args!("the keyword '{word}'")),
+                }
+            }
+            _ => {
+                self.log.error(self.here(), format_args!("expected {expected}, found {}", found.describe(self.symbols)))
+            }
+        };
+        refused.into()
+    }
+
+    /// A word of this item, up to the next token, that is reserved or is used as another version's keyword.
+    fn foreign_word(&self) -> Option<Token> {
+        let mut positions = self.item_start..self.tokens.len().min(self.position + 1);
+        let found = positions.find(|&position| match self.kind_at(position) {
+            TokenKind::Reserved(_) => position == self.position,
+            TokenKind::Identifier(word) => {
+                let opens_phrase = matches!(
+                    self.kind_at(position + 1),
+                    TokenKind::Identifier(_)
+                        | TokenKind::Qualifier(_)
+                        | TokenKind::Type(_)
+                        | TokenKind::Punctuation(LeftParen)
+                );
+                opens_phrase && !keyword::availability(self.symbols.text(word)).is_empty()
+            }
+            _ => false,
+        });
+        found.map(|position| self.tokens[position])
+    }
+
+    /// Reports missing punctuation. A `;` that is missing at the end of a line is simply imagined there.
+    #[cold]
+    pub(super) fn missing(&mut self, punctuation: Punctuation) -> Result<(), Stop> {
+        let stop = self.unexpected(format_args!("'{}'", punctuation.spelling()));
+        if punctuation == Semicolon && self.log.source().starts_line(self.here()) {
+            self.log.resume(stop)
+        } else {
+            Err(stop)
+        }
+    }
+
+    /// Gives up the goals inside the innermost list, and skips the rest of its item.
+    pub(super) fn recover(&mut self) {
+        if self.peek() == TokenKind::End {
+            return self.goals.clear();
+        }
+        let (mut parentheses, mut in_for_header) = (0, false);
+        while let Some(&goal) = self.goals.last() {
+            match goal {
+                Goal::Declarations | Goal::Members { .. } | Goal::Statements | Goal::SwitchBody(_) => break,
+                Goal::Close(_) | Goal::Leave | Goal::ForStep => {
+                    self.leave();
+                    parentheses += u32::from(matches!(goal, Goal::Close(RightParen) | Goal::ForStep));
+                    in_for_header |= matches!(goal, Goal::ForStep);
+                }
+                _ => {}
+            }
+            self.goals.pop();
+        }
+        self.skip_item(if in_for_header { parentheses } else { 0 });
+    }
+
+    /// Skips past a `;` or a pair of braces, or up to the `}` of the list. The first `parentheses` to close belong
+    /// to the header of a `for`, where a `;` ends nothing.
+    fn skip_item(&mut self, mut parentheses: u32) {
+        let is_global = matches!(self.goals.last(), Some(Goal::Declarations));
+        let mut braces = 0_u32;
+        loop {
+            let kind = self.peek();
+            match kind {
+                TokenKind::End => return self.goals.clear(),
+                TokenKind::Punctuation(RightBrace) if braces == 0 && !is_global => return,
+                TokenKind::Punctuation(RightBrace) => (braces, parentheses) = (braces.saturating_sub(1), 0),
+                TokenKind::Punctuation(LeftBrace) => braces += 1,
+                TokenKind::Punctuation(LeftParen) if parentheses > 0 => parentheses += 1,
+                TokenKind::Punctuation(RightParen) => parentheses = parentheses.saturating_sub(1),
+                _ => {}
+            }
+            self.advance();
+            let ends_item = matches!(kind, TokenKind::Punctuation(Semicolon | RightBrace)) && braces + parentheses == 0;
+            if ends_item && self.peek() != TokenKind::Keyword(Keyword::Else) {
+                return;
+            }
+        }
+    }
+}
