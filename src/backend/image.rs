@@ -101,23 +101,16 @@ struct Line([u8; 64]);
 
 /// Texels in tight rows: layer after layer, and level after level.
 pub(crate) struct Image {
-    pub owner: i32,
     pub descriptor: TextureDescriptor,
-    /// Whether it is the colour of a target, which may go to the screen with its last row on top.
-    pub presentable: bool,
     lines: Buffer<Line>,
 }
 
 impl Image {
     /// An image of zeros.
-    pub fn new(
-        platform: &'static dyn Platform,
-        owner: i32,
-        descriptor: TextureDescriptor,
-    ) -> Result<Self, OutOfMemory> {
+    pub fn new(platform: &'static dyn Platform, descriptor: TextureDescriptor) -> Result<Self, OutOfMemory> {
         let bytes = usize::try_from(descriptor.bytes_before(descriptor.levels)).map_err(|_| OutOfMemory::Platform)?;
         let lines = Buffer::filled(platform, bytes.div_ceil(size_of::<Line>()) + 1, Line([0; 64]))?;
-        Ok(Self { owner, descriptor, presentable: false, lines })
+        Ok(Self { descriptor, lines })
     }
 
     /// All texels, aligned to 64 bytes, and at least 64 spare bytes, so that a wide load can start at any texel.

@@ -95,7 +95,6 @@ pub(crate) enum IndexBuffer {
 
 /// The contents of a mesh, checked: elements lie within the stride, and indices name vertices.
 pub(crate) struct MeshData {
-    pub owner: i32,
     pub usage: Usage,
     /// Changes with the contents.
     pub revision: u64,

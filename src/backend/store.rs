@@ -1,6 +1,7 @@
 //! The objects that back ends draw with.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::{Image, MeshData};
 use crate::mem::{Buffer, OutOfMemory, Shared};
@@ -61,6 +62,10 @@ impl<Id: Into<usize>, T> Slots<Id, T> {
         self.slots.get_mut(id.into())?.take()
     }
 
+    fn ids(&self) -> Range<u32> {
+        0..self.slots.len() as u32
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.slots.iter_mut().flatten()
     }
@@ -68,8 +73,7 @@ impl<Id: Into<usize>, T> Slots<Id, T> {
 
 /// The CPU's copy of everything. Every id that `gfx3d` passes to a back end is filled.
 pub(crate) struct Store {
-    /// The owner of each context.
-    pub contexts: Slots<ContextId, i32>,
+    pub contexts: Slots<ContextId, ()>,
     pub meshes: Slots<MeshId, MeshData>,
     pub images: Slots<ImageId, Image>,
     /// A program belongs to one context, and is released before a relink replaces it.
@@ -84,5 +88,31 @@ impl Store {
             images: Slots::new(platform),
             programs: Slots::new(platform),
         }
+    }
+
+    pub fn contains(&self, object: Object) -> bool {
+        match object {
+            Object::Context(id) => self.contexts.get(id).is_some(),
+            Object::Mesh(id) => self.meshes.get(id).is_some(),
+            Object::Image(id) => self.images.get(id).is_some(),
+            Object::Program(id) => self.programs.get(id).is_some(),
+        }
+    }
+
+    pub fn remove(&mut self, object: Object) {
+        match object {
+            Object::Context(id) => _ = self.contexts.remove(id),
+            Object::Mesh(id) => _ = self.meshes.remove(id),
+            Object::Image(id) => _ = self.images.remove(id),
+            Object::Program(id) => _ = self.programs.remove(id),
+        }
+    }
+
+    /// Every id that may be filled, contexts last.
+    pub fn ids(&self) -> impl Iterator<Item = Object> + use<> {
+        (self.images.ids().map(|id| Object::Image(ImageId(id))))
+            .chain(self.meshes.ids().map(|id| Object::Mesh(MeshId(id))))
+            .chain(self.programs.ids().map(|id| Object::Program(ProgramId(id))))
+            .chain(self.contexts.ids().map(|id| Object::Context(ContextId(id))))
     }
 }
