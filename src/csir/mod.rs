@@ -10,8 +10,11 @@ mod layout;
 mod module;
 mod op;
 pub(crate) mod pass;
+mod place;
+pub mod text;
 mod types;
 mod typing;
+mod walk;
 
 pub use builder::Builder;
 pub(crate) use code::{Code, Run};
@@ -25,5 +28,7 @@ pub use interface::{
 pub use layout::{Layouts, Packing, Stored};
 pub use module::Module;
 pub use op::{Arguments, Count, Effect, Leading, Op, OpKind, Stages, Uniformity};
+pub(crate) use place::{place, uniform_packing};
 pub use types::{Dimension, ImageFormat, ImageType, Member, Scalar, Shape, Space, Struct, TextureType, Type, TypeId};
 pub use typing::Misfit;
+pub(crate) use walk::{Visit, Walk};
