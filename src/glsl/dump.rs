@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::keyword;
+use super::sampler::SAMPLERS;
 use super::tree::{BasicType, NodeKind, Tree};
 use crate::csir::{Scalar, Shape};
 
@@ -53,8 +53,10 @@ impl fmt::Display for BasicType {
         let shape = match *self {
             Self::Plain(ty) => ty.shape(),
             Self::Sampler(ty) => {
-                let named = keyword::sampler_types().filter(|&(_, candidate)| candidate == ty);
-                return named.flat_map(|(parts, _)| parts).try_for_each(|part| f.write_str(part));
+                return SAMPLERS
+                    .iter()
+                    .filter(|sampler| sampler.ty == ty)
+                    .try_for_each(|sampler| f.write_str(sampler.keyword));
             }
         };
         match shape {

@@ -2,9 +2,10 @@
 
 use super::language::Availability as A;
 use super::literal::Literal;
+use super::sampler::Sampler;
 use super::token::TokenKind;
 use super::tree::{BasicType, Qualifier};
-use crate::csir::{Dimension, Scalar, TextureType, TypeId};
+use crate::csir::{Scalar, TypeId};
 
 /// A keyword that is no type, qualifier or literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -69,7 +70,7 @@ pub(super) fn meaning(word: &str) -> Option<(TokenKind, A)> {
         "highp" => qualifier(Qualifier::Highp, PRECISION),
         _ => {
             let plain = plain_type(word).map(|(ty, availability)| (BasicType::Plain(ty), availability));
-            let sampler = || sampler_type(word).map(|ty| (BasicType::Sampler(ty), sampler_availability(ty)));
+            let sampler = || Sampler::named(word).map(|sampler| (BasicType::Sampler(sampler.ty), sampler.availability));
             plain.or_else(sampler).map(|(ty, availability)| (TokenKind::Type(ty), availability))
         }
     }
@@ -100,68 +101,6 @@ fn plain_type(word: &str) -> Option<(TypeId, A)> {
             _ => return None,
         },
     })
-}
-
-/// What follows `sampler` in the name of each shape of texture.
-const SHAPES: [(&str, TextureType); 10] = {
-    const fn shape(dimension: Dimension, arrayed: bool, multisampled: bool) -> TextureType {
-        TextureType { dimension, arrayed, multisampled, ..TextureType::SAMPLER_2D }
-    }
-    [
-        ("1D", shape(Dimension::D1, false, false)),
-        ("2D", shape(Dimension::D2, false, false)),
-        ("3D", shape(Dimension::D3, false, false)),
-        ("Cube", shape(Dimension::Cube, false, false)),
-        ("2DRect", shape(Dimension::Rect, false, false)),
-        ("1DArray", shape(Dimension::D1, true, false)),
-        ("2DArray", shape(Dimension::D2, true, false)),
-        ("Buffer", shape(Dimension::Buffer, false, false)),
-        ("2DMS", shape(Dimension::D2, false, true)),
-        ("2DMSArray", shape(Dimension::D2, true, true)),
-    ]
-};
-
-const TEXEL_PREFIXES: [(&str, Scalar); 3] = [("", Scalar::Float), ("i", Scalar::Int), ("u", Scalar::Uint)];
-
-/// Every sampler type, with the parts of its name.
-pub(super) fn sampler_types() -> impl Iterator<Item = ([&'static str; 4], TextureType)> {
-    SHAPES.iter().flat_map(|&(name, shape)| {
-        let colors = TEXEL_PREFIXES
-            .iter()
-            .map(move |&(prefix, texel)| ([prefix, "sampler", name, ""], TextureType { texel, ..shape }));
-        let compares = !shape.multisampled && !matches!(shape.dimension, Dimension::D3 | Dimension::Buffer);
-        colors.chain(compares.then_some((["", "sampler", name, "Shadow"], TextureType { shadow: true, ..shape })))
-    })
-}
-
-fn sampler_type(word: &str) -> Option<TextureType> {
-    if !without_texel_prefix(word).starts_with("sampler") {
-        return None;
-    }
-    let spells = |parts: &[&str; 4]| parts.iter().try_fold(word, |rest, part| rest.strip_prefix(part)) == Some("");
-    sampler_types().find(|(parts, _)| spells(parts)).map(|(_, ty)| ty)
-}
-
-fn without_texel_prefix(word: &str) -> &str {
-    word.strip_prefix(['i', 'u']).unwrap_or(word)
-}
-
-/// Where a sampler type exists.
-pub(super) fn sampler_availability(ty: TextureType) -> A {
-    let is_float = ty.texel == Scalar::Float;
-    let if_float = |availability| if is_float { availability } else { A::empty() };
-    match ty.dimension {
-        _ if ty.multisampled => A::desktop(150),
-        Dimension::Buffer => A::desktop(140),
-        Dimension::Rect => A::desktop(140) | if_float(A::ARB_TEXTURE_RECTANGLE),
-        Dimension::D1 => A::desktop(130) | if_float(if ty.arrayed { A::EXT_TEXTURE_ARRAY } else { A::DESKTOP }),
-        Dimension::D2 if ty.arrayed => SINCE_130 | if_float(A::EXT_TEXTURE_ARRAY),
-        Dimension::D2 if ty.shadow => A::since(110, 300),
-        Dimension::D2 => SINCE_130 | if_float(A::EVERYWHERE),
-        Dimension::D3 => SINCE_130 | if_float(A::DESKTOP | A::OES_TEXTURE_3D),
-        Dimension::Cube if ty.shadow => SINCE_130,
-        Dimension::Cube => SINCE_130 | if_float(A::GLSL),
-    }
 }
 
 /// Where `word` cannot be a name, although it may have no meaning there.
@@ -228,12 +167,12 @@ pub(super) fn reserved_in(word: &str) -> A {
         }
         "centroid" | "inout" | "invariant" | "precise" | "shared" => A::CHRISOS,
         _ if is_image_type(word) => SINCE_130,
-        _ if sampler_type(word).is_some() => A::ES_300,
+        _ if Sampler::named(word).is_some() => A::ES_300,
         _ => A::empty(),
     }
 }
 
 fn is_image_type(word: &str) -> bool {
-    let shape = word.strip_prefix("image").or_else(|| without_texel_prefix(word).strip_prefix("image"));
+    let shape = word.strip_prefix("image").or_else(|| word.strip_prefix(['i', 'u'])?.strip_prefix("image"));
     matches!(shape, Some("1D" | "2D" | "3D" | "Cube" | "1DArray" | "2DArray" | "Buffer"))
 }

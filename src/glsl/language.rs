@@ -75,6 +75,8 @@ impl Availability {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Version {
     pub number: u16,
+    /// What follows `#version`.
+    pub directive: &'static str,
     pub flag: Availability,
 }
 
@@ -86,14 +88,14 @@ impl Version {
     pub const UNSUPPORTED: &str = "is not supported: expected 110, 120, 130, 140, 150, 330, 100 or 300 es";
 
     const ALL: [Self; 8] = [
-        Self { number: 110, flag: Availability::GLSL_110 },
-        Self { number: 120, flag: Availability::GLSL_120 },
-        Self { number: 130, flag: Availability::GLSL_130 },
-        Self { number: 140, flag: Availability::GLSL_140 },
-        Self { number: 150, flag: Availability::GLSL_150 },
-        Self { number: 330, flag: Availability::GLSL_330 },
-        Self { number: 100, flag: Availability::ES_100 },
-        Self { number: 300, flag: Availability::ES_300 },
+        Self { number: 110, directive: "110", flag: Availability::GLSL_110 },
+        Self { number: 120, directive: "120", flag: Availability::GLSL_120 },
+        Self { number: 130, directive: "130", flag: Availability::GLSL_130 },
+        Self { number: 140, directive: "140", flag: Availability::GLSL_140 },
+        Self { number: 150, directive: "150", flag: Availability::GLSL_150 },
+        Self { number: 330, directive: "330", flag: Availability::GLSL_330 },
+        Self { number: 100, directive: "100", flag: Availability::ES_100 },
+        Self { number: 300, directive: "300 es", flag: Availability::ES_300 },
     ];
 
     pub fn numbered(number: u32) -> Option<Self> {

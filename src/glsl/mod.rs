@@ -13,6 +13,7 @@ mod log;
 mod parse;
 mod preprocess;
 mod punctuation;
+mod sampler;
 mod source;
 mod symbol;
 mod token;
@@ -20,6 +21,7 @@ mod tree;
 
 use core::fmt;
 
+pub use builtin::write_catalogue;
 pub use diagnostic::{Diagnostic, Severity};
 use language::{Language, Version};
 use log::{Log, Stop};
@@ -134,11 +136,6 @@ pub fn write_ast<'s>(
     let mut log = open_log(stage, source, options, report)?;
     let tree = read(scratch, &options.limits, &mut log, &mut |_| ())?;
     write!(out, "{tree}").map_err(|_| log.error(Location::START, format_args!("the syntax tree could not be written")))
-}
-
-/// Writes every built-in function, every extension and the `limits`, as JSON.
-pub fn write_catalogue(_out: &mut dyn fmt::Write, _limits: &Limits) -> fmt::Result {
-    Err(fmt::Error)
 }
 
 /// The log of one compile, unless it can be refused without reading the source.
