@@ -1,0 +1,144 @@
+//! What the host can do, from its capset.
+
+use super::protocol;
+use crate::backend::{Error, Format, TextureDescriptor, TextureKind};
+
+/// The words of capset 2 that we know. An older host leaves the last ones 0.
+pub(super) const CAPSET_WORDS: usize = 344;
+
+/// Where the fields of the capset lie, in bytes.
+mod offset {
+    pub const SAMPLER_FORMATS: usize = 4;
+    pub const RENDER_FORMATS: usize = 68;
+    pub const GLSL_LEVEL: usize = 264;
+    pub const ARRAY_LAYERS: usize = 268;
+    pub const RENDER_TARGETS: usize = 280;
+    pub const VERTEX_ATTRIBUTES: usize = 356;
+    pub const CAPABILITY_BITS: usize = 392;
+    pub const VERTEX_STRIDE: usize = 428;
+    pub const SIZE_2D: usize = 484;
+    pub const SIZE_3D: usize = 488;
+    pub const SIZE_CUBE: usize = 492;
+    pub const FEATURE_VERSION: usize = 556;
+    pub const READBACK_FORMATS: usize = 560;
+    pub const VERTEX_CONSTANT_BYTES: usize = 832;
+    pub const FRAGMENT_CONSTANT_BYTES: usize = 836;
+    pub const UNIFORM_BLOCK_BYTES: usize = 1372;
+}
+
+const HOST_IS_GLES: u32 = 1 << 19;
+const FIRST_VERSION_THAT_LINKS: u32 = 7;
+
+/// A bit for each of the first 256 formats.
+#[derive(Clone, Copy)]
+pub(super) struct Formats([u32; 8]);
+
+impl Formats {
+    pub fn has(&self, format: Format) -> bool {
+        let number = protocol::format(format);
+        self.0[number as usize / 32] >> (number % 32) & 1 == 1
+    }
+}
+
+pub(super) struct Caps {
+    sampled: Formats,
+    rendered: Formats,
+    pub readable: Formats,
+    size_2d: u32,
+    size_3d: u32,
+    size_cube: u32,
+    array_layers: u32,
+    pub vertex_stride: u32,
+    /// Slots of either stage that can be plain constants.
+    pub constant_slots: u32,
+    pub uniform_buffer_slots: u32,
+    /// Whether it can compile a program before the first draw.
+    pub links_shaders: bool,
+}
+
+impl Caps {
+    /// Refuses a host that lacks what any draw may need.
+    pub fn new(capset: &[u32]) -> Result<Self, Error> {
+        let word = |offset: usize| capset.get(offset / 4).copied().unwrap_or(0);
+        let word_or = |offset, untold| if word(offset) == 0 { untold } else { word(offset) };
+        let formats = |offset| Formats(core::array::from_fn(|index| word(offset + 4 * index)));
+        let (sampled, rendered) = (formats(offset::SAMPLER_FORMATS), formats(offset::RENDER_FORMATS));
+        require(word(offset::GLSL_LEVEL) >= 130, "GLSL 1.30")?;
+        require(rendered.has(Format::Bgra8), "BGRA targets")?;
+        require(word(offset::RENDER_TARGETS) >= 4, "four colour outputs")?;
+        require(word_or(offset::VERTEX_ATTRIBUTES, 16) >= 16, "16 attributes")?;
+        // Desktop OpenGL reads any texture back.
+        let limits_readback = word(offset::CAPABILITY_BITS) & HOST_IS_GLES != 0 && word(offset::READBACK_FORMATS) != 0;
+        let constant_bytes =
+            word_or(offset::VERTEX_CONSTANT_BYTES, 4096).min(word_or(offset::FRAGMENT_CONSTANT_BYTES, 4096));
+        Ok(Self {
+            sampled,
+            rendered,
+            readable: if limits_readback { formats(offset::READBACK_FORMATS) } else { sampled },
+            size_2d: word_or(offset::SIZE_2D, 4096),
+            size_3d: word_or(offset::SIZE_3D, 256),
+            size_cube: word_or(offset::SIZE_CUBE, 4096),
+            array_layers: word_or(offset::ARRAY_LAYERS, 256),
+            vertex_stride: word_or(offset::VERTEX_STRIDE, 2048),
+            constant_slots: constant_bytes / 16,
+            uniform_buffer_slots: word_or(offset::UNIFORM_BLOCK_BYTES, 16384) / 16,
+            links_shaders: word(offset::FEATURE_VERSION) >= FIRST_VERSION_THAT_LINKS,
+        })
+    }
+
+    /// Depth formats show only among those that can be sampled.
+    pub fn renders(&self, format: Format) -> bool {
+        if format.is_depth() { self.sampled.has(format) } else { self.rendered.has(format) }
+    }
+
+    pub fn check_texture(&self, texture: &TextureDescriptor) -> Result<(), Error> {
+        let (side, layers) = match texture.kind {
+            TextureKind::D3 => (self.size_3d, self.size_3d),
+            TextureKind::Cube => (self.size_cube, 6),
+            _ => (self.size_2d, self.array_layers),
+        };
+        require(self.sampled.has(texture.format), "this texture format")?;
+        require(texture.kind != TextureKind::D3 || !texture.format.is_depth(), "volumes of depth")?;
+        require(texture.width.max(texture.height) <= side, "an image of this size")?;
+        require(texture.layers <= layers, "so many layers")
+    }
+}
+
+/// Refuses `what` unless the host `has` it.
+pub(super) fn require(has: bool, what: &'static str) -> Result<(), Error> {
+    if has { Ok(()) } else { Err(Error::Unsupported(what)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Capset 1 of a host with one format.
+    fn old_host() -> [u32; 77] {
+        let mut capset = [0; 77];
+        for (offset, value) in [(4, 1 << 1), (68, 1 << 1), (264, 130), (280, 8)] {
+            capset[offset / 4] = value;
+        }
+        capset
+    }
+
+    #[test]
+    fn a_missing_tail_gives_modest_limits() {
+        let caps = Caps::new(&old_host()).unwrap();
+        let check = |format, width| caps.check_texture(&TextureDescriptor::d2(format, width, 1));
+        assert_eq!(check(Format::Bgra8, 4096), Ok(()));
+        assert_eq!(check(Format::Bgra8, 4097), Err(Error::Unsupported("an image of this size")));
+        assert_eq!(check(Format::R8, 1), Err(Error::Unsupported("this texture format")));
+        assert!(!caps.links_shaders);
+    }
+
+    #[test]
+    fn a_weak_host_is_refused_with_what_it_lacks() {
+        for (offset, value, lack) in [(264, 120, "GLSL 1.30"), (68, 0, "BGRA targets"), (280, 1, "four colour outputs")]
+        {
+            let mut capset = old_host();
+            capset[offset / 4] = value;
+            assert_eq!(Caps::new(&capset).err(), Some(Error::Unsupported(lack)));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Programs on the GPU: TGSI text, sent in parts and tried before it is trusted.
+
+use super::batch::{CONTEXT_DIED, room_after};
+use super::caps::require;
+use super::objects::CACHED_OBJECTS;
+use super::protocol::{Command, Object, Stage};
+use super::session::stored;
+use super::{GpuError, Session};
+use crate::backend::{Error, MAX_SAMPLERS, ProgramId, Store, TextureKind};
+use crate::csir::{BuiltIn, Dimension, Module, Space, TextureType, Type};
+use crate::mem::{Buffer, with_scratch};
+use crate::program::{Executable, PerStage, Slot};
+use crate::target::tgsi;
+
+/// The most slots that one command sets. More go in a uniform buffer.
+const INLINE_SLOTS: u32 = (room_after(2) / size_of::<Slot>()) as u32;
+
+/// The handle of a vertex shader. Its fragment shader has the next.
+#[derive(Clone, Copy)]
+pub(super) struct Shaders(u32);
+
+impl Shaders {
+    /// The pair that clears a part of a target.
+    pub const CLEAR: Self = Self(CACHED_OBJECTS + 1);
+
+    fn of(program: ProgramId) -> Self {
+        Self(Self::CLEAR.0 + 2 * (program.0 + 1))
+    }
+
+    fn handle(self, stage: Stage) -> u32 {
+        self.0 + stage as u32
+    }
+}
+
+/// What a draw needs to know of a program.
+#[derive(Clone, Copy)]
+pub(super) struct Program {
+    pub shaders: Shaders,
+    /// A bit for each location that is read.
+    pub attributes: u16,
+    /// A bit for each colour attachment that is written.
+    pub colors: u8,
+    pub sizes_points: bool,
+    pub has_uniform_buffer: PerStage<bool>,
+    pub sampler_kinds: PerStage<[TextureKind; MAX_SAMPLERS]>,
+}
+
+impl Program {
+    fn note_interface(&mut self, stage: Stage, module: &Module) {
+        for global in module.globals().map(|id| module.global(id)) {
+            let bit = global.location.map_or(0, |location| 1_u16.unbounded_shl(location));
+            match (stage, global.space, module.ty(global.ty)) {
+                (Stage::Vertex, Space::Input, _) => self.attributes |= bit,
+                (Stage::Vertex, Space::Output, _) => self.sizes_points |= global.built_in == Some(BuiltIn::PointSize),
+                (Stage::Fragment, Space::Output, _) => self.colors |= bit as u8,
+                (_, Space::Handle, Type::Texture(texture)) => {
+                    if let Some(kind) = global.binding.and_then(|at| self.sampler_kinds[stage].get_mut(at as usize)) {
+                        *kind = kind_of(texture);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn kind_of(texture: TextureType) -> TextureKind {
+    match (texture.dimension, texture.arrayed) {
+        (Dimension::D1, false) => TextureKind::D1,
+        (Dimension::D1, true) => TextureKind::D1Array,
+        (Dimension::D3, _) => TextureKind::D3,
+        (Dimension::Cube, _) => TextureKind::Cube,
+        (_, false) => TextureKind::D2,
+        (_, true) => TextureKind::D2Array,
+    }
+}
+
+impl Session<'_> {
+    /// A program that the host has compiled. Compiling may replace the context, with all that is bound.
+    pub(super) fn program(&mut self, store: &Store, id: ProgramId) -> Result<Program, Error> {
+        match self.renderer.programs.get(id) {
+            Some(program) => Ok(*program),
+            None => self.compile(id, stored(store.programs.get(id))?),
+        }
+    }
+
+    #[inline(never)]
+    fn compile(&mut self, id: ProgramId, executable: &Executable) -> Result<Program, Error> {
+        let mut program = Program {
+            shaders: Shaders::of(id),
+            attributes: 0,
+            colors: if executable.broadcasts_color { u8::MAX } else { 0 },
+            sizes_points: false,
+            has_uniform_buffer: PerStage::default(),
+            sampler_kinds: PerStage { vertex: [TextureKind::D2; _], fragment: [TextureKind::D2; _] },
+        };
+        let vertex = self.translate(executable, Stage::Vertex, &mut program)?;
+        let fragment = self.translate(executable, Stage::Fragment, &mut program)?;
+        // After this, only the new shaders can be to blame for a dead context.
+        self.checkpoint()?;
+        self.renderer.programs.insert(id, program)?;
+        let created = self.create_shaders(program.shaders, PerStage { vertex: &vertex, fragment: &fragment });
+        match created.and_then(|()| self.checkpoint()) {
+            Err(error) if error == CONTEXT_DIED || error == GpuError::Refused.into() => {
+                self.revive()?;
+                Err(Error::Unsupported("this shader"))
+            }
+            result => result.map(|()| program),
+        }
+    }
+
+    /// One stage as TGSI text, with a NUL at its end.
+    #[inline(never)]
+    fn translate(&self, executable: &Executable, stage: Stage, program: &mut Program) -> Result<Buffer<u8>, Error> {
+        let (caps, code) = (&self.renderer.caps, &executable.stages[stage]);
+        let uniform_buffer = code.uniform_slots > INLINE_SLOTS.min(caps.constant_slots);
+        require(!uniform_buffer || code.uniform_slots <= caps.uniform_buffer_slots, "so many uniforms")?;
+        program.has_uniform_buffer[stage] = uniform_buffer;
+        let options = tgsi::Options {
+            // Gallium's lower left is our last row.
+            fragment_coord_lower_left: executable.fragment_coord_from_top,
+            broadcast_color: executable.broadcasts_color,
+            uniform_buffer,
+        };
+        let mut text = Buffer::new(self.port.platform);
+        with_scratch(self.port.platform, executable.scratch_bytes, |scratch| {
+            let module = code.module.thaw(scratch)?;
+            program.note_interface(stage, &module);
+            text.clear();
+            tgsi::write(&module, &options, &mut text)
+        })??;
+        text.push(0)?;
+        Ok(text)
+    }
+
+    /// Each text ends with a NUL.
+    pub(super) fn create_shaders(&mut self, shaders: Shaders, texts: PerStage<&[u8]>) -> Result<(), Error> {
+        const CONTINUATION: u32 = 1 << 31;
+        const PART_BYTES: usize = room_after(5);
+        for stage in Stage::BOTH {
+            let length = texts[stage].len() as u32;
+            for (index, part) in texts[stage].chunks(PART_BYTES).enumerate() {
+                let place = if index == 0 { length } else { CONTINUATION | (index * PART_BYTES) as u32 };
+                // The count only sizes an allocation, and no token is shorter than a byte.
+                let (tokens, stream_outputs) = (length, 0);
+                let head = [shaders.handle(stage), stage as u32, place, tokens, stream_outputs];
+                self.emit_with_data(Command::Create(Object::Shader), &head, part)?;
+            }
+            self.port.counters.count_object();
+        }
+        if self.renderer.caps.links_shaders {
+            self.emit(
+                Command::LinkShaders,
+                &[shaders.handle(Stage::Vertex), shaders.handle(Stage::Fragment), 0, 0, 0, 0],
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn bind_shaders(&mut self, shaders: Shaders) -> Result<(), Error> {
+        let bind = |stage| self.set(Command::BindShader(stage), &[shaders.handle(stage), stage as u32]);
+        Stage::BOTH.into_iter().try_for_each(bind)
+    }
+
+    pub(super) fn release_program(&mut self, id: ProgramId) -> Result<(), Error> {
+        let Some(program) = self.renderer.programs.remove(id) else { return Ok(()) };
+        self.renderer.ring.forget_contents();
+        for stage in Stage::BOTH {
+            self.set(Command::BindShader(stage), &[0, stage as u32])?;
+            self.destroy_object(Object::Shader, program.shaders.handle(stage))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! The control queue: one request at a time, each with a deadline.
+
+use core::mem::ManuallyDrop;
+use core::ptr::NonNull;
+use core::time::Duration;
+
+use virtio_drivers::queue::VirtQueue;
+use virtio_drivers::transport::{DeviceStatus, Transport};
+use virtio_drivers::{BufferDirection, Hal, PAGE_SIZE};
+
+use crate::platform::Platform;
+use crate::virgl::{Dma, GpuError};
+
+const CONTROL_QUEUE: u16 = 0;
+/// A request and its reply take a descriptor each.
+const DESCRIPTORS: usize = 2;
+const REQUEST_BYTES: usize = 16384;
+const REPLY_BYTES: usize = PAGE_SIZE;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug)]
+    pub(super) struct Features: u64 {
+        const VIRGL = 1;
+        const VERSION_1 = 1 << 32;
+    }
+}
+
+pub(super) fn allocate<H: Hal>(bytes: usize) -> Result<Dma, GpuError> {
+    let pages = bytes.div_ceil(PAGE_SIZE).max(1);
+    match H::dma_alloc(pages, BufferDirection::Both) {
+        (0, _) => Err(GpuError::Exhausted),
+        // SAFETY: `Hal` promises that many zeroed pages, for us alone.
+        (physical, start) => Ok(unsafe { Dma::new(NonNull::slice_from_raw_parts(start, pages * PAGE_SIZE), physical) }),
+    }
+}
+
+/// # Safety
+///
+/// The block came from `allocate::<H>`, and neither we nor the device use it again.
+pub(super) unsafe fn free<H: Hal>(dma: &Dma) {
+    // SAFETY: these are the values of `dma_alloc`.
+    unsafe { H::dma_dealloc(dma.id(), dma.memory().cast(), dma.memory().len() / PAGE_SIZE) };
+}
+
+/// Whether `ready` holds within `deadline`.
+fn wait(platform: &dyn Platform, deadline: Duration, mut ready: impl FnMut() -> bool) -> bool {
+    /// Without a clock, polls are counted. Few take less than this.
+    const POLL_NANOSECONDS: u64 = 25;
+    let start = platform.nanoseconds();
+    let mut waited = 0;
+    while !ready() {
+        if Duration::from_nanos(waited) > deadline {
+            return false;
+        }
+        platform.relax();
+        waited = start
+            .zip(platform.nanoseconds())
+            .map_or(waited + POLL_NANOSECONDS, |(start, now)| now.saturating_sub(start));
+    }
+    true
+}
+
+pub(super) struct Queue<H: Hal, T: Transport> {
+    platform: &'static dyn Platform,
+    pub deadline: Duration,
+    pub features: Features,
+    /// Dropped only once the device has reset, for a transport may wait for that without a deadline.
+    pub transport: ManuallyDrop<T>,
+    /// The device reaches this and the mailbox until it has reset.
+    ring: Option<VirtQueue<H, DESCRIPTORS>>,
+    /// A request, and then its reply. The caller's memory may be anywhere, and may not outlive a missed deadline.
+    mailbox: Dma,
+    /// Why the device is asked no more. It may still hold the mailbox.
+    pub failure: Option<GpuError>,
+}
+
+impl<H: Hal, T: Transport> Queue<H, T> {
+    pub fn new(platform: &'static dyn Platform, transport: T, deadline: Duration) -> Result<Self, GpuError> {
+        let (transport, features) = (ManuallyDrop::new(transport), Features::empty());
+        let mut queue =
+            Self { platform, deadline, features, transport, ring: None, mailbox: Dma::empty(), failure: None };
+        if !queue.reset() {
+            return Err(GpuError::Timeout);
+        }
+        queue.mailbox = allocate::<H>(REQUEST_BYTES + REPLY_BYTES)?;
+        let transport = &mut *queue.transport;
+        queue.features = transport.begin_init(Features::all());
+        if !transport.get_status().contains(DeviceStatus::FEATURES_OK) {
+            return Err(GpuError::Unsupported);
+        }
+        let ring = VirtQueue::new(transport, CONTROL_QUEUE, false, false).map_err(|error| match error {
+            virtio_drivers::Error::DmaError => GpuError::Exhausted,
+            _ => GpuError::Unsupported,
+        })?;
+        // We poll.
+        queue.ring.insert(ring).set_dev_notify(false);
+        transport.finish_init();
+        Ok(queue)
+    }
+
+    fn reset(&mut self) -> bool {
+        self.transport.set_status(DeviceStatus::empty());
+        wait(self.platform, self.deadline, || self.transport.get_status().is_empty())
+    }
+
+    /// Sends `parts` as one request, and returns what the device wrote in reply.
+    pub fn exchange(&mut self, parts: &[&[u8]]) -> Result<&[u8], GpuError> {
+        let (None, Some(ring)) = (self.failure, &mut self.ring) else {
+            return Err(self.failure.unwrap_or(GpuError::Unsupported));
+        };
+        let (request, reply) = self.mailbox.bytes().split_at_mut(REQUEST_BYTES);
+        let mut length = 0;
+        for part in parts {
+            request.get_mut(length..length + part.len()).ok_or(GpuError::Unsupported)?.copy_from_slice(part);
+            length += part.len();
+        }
+        let request = &request[..length];
+        // SAFETY: the mailbox is left alone until `pop_used` succeeds, or else for ever.
+        let token = unsafe { ring.add(&[request], &mut [&mut *reply]) }.or(Err(GpuError::Exhausted))?;
+        if ring.should_notify() {
+            self.transport.notify(CONTROL_QUEUE);
+        }
+        let written = if wait(self.platform, self.deadline, || ring.can_pop()) {
+            // SAFETY: these are the buffers of `token`.
+            unsafe { ring.pop_used(token, &[request], &mut [&mut *reply]) }.or(Err(GpuError::Garbled))
+        } else {
+            Err(GpuError::Timeout)
+        };
+        let reply = written.and_then(|written| reply.get(..written as usize).ok_or(GpuError::Garbled));
+        self.failure = reply.err();
+        reply
+    }
+}
+
+impl<H: Hal, T: Transport> Drop for Queue<H, T> {
+    fn drop(&mut self) {
+        if !self.reset() {
+            log::warn!("virtio-gpu does not reset, so its queue is given up");
+            return core::mem::forget(self.ring.take());
+        }
+        // SAFETY: a device that has reset touches no memory, and the queue ends here.
+        unsafe {
+            ManuallyDrop::drop(&mut self.transport);
+            if !self.mailbox.memory().is_empty() {
+                free::<H>(&self.mailbox);
+            }
+        }
+    }
+}
