@@ -3,3 +3,5 @@
 mod shader;
 mod simd;
 mod texture;
+
+pub(crate) use shader::{Invocation, LentTexture, Signal};

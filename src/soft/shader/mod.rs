@@ -1,39 +1,36 @@
 //! Shaders, run for 64 vertices or pixels at a time.
+//!
+//! A hardened module becomes a [`graph`] of scalar operations, through [`scalarize`], [`flow`], [`arithmetic`] and
+//! [`simplify`]. Its uniform nodes make a prologue, which runs once for a draw and prepares words; the rest make the
+//! body. Each goes through [`schedule`], [`allocate`] and [`assemble`], and then runs on the [`machine`].
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+mod allocate;
+mod alu;
+mod arithmetic;
+mod assemble;
+mod flow;
+mod forms;
+mod graph;
+mod invocation;
+mod machine;
+mod math;
+mod routine;
+mod scalarize;
+mod schedule;
+mod simplify;
+mod translate;
 
-use super::simd::{Level, WIDTH, Words};
-use super::texture::Textures;
-use crate::Limits;
-use crate::csir::pass::HardenedModule;
-use crate::csir::{BuiltIn, Error, Interpolation};
+pub(crate) use invocation::{Invocation, LentTexture};
+use machine::{Program, Run};
+use routine::Routine;
+
+use super::simd::{Kernel, Lanes, Level, RowId, WIDTH};
+pub(crate) use super::simd::{LANES, Row, VECTORS};
+use super::texture::{Textures, Unit};
+use crate::csir::{BuiltIn, Interpolation};
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
 use crate::program::Slot;
-
-/// The vectors of a row.
-pub(crate) const VECTORS: usize = 8;
-
-/// The vertices or pixels of a batch. For derivatives, each four are a quad: (x, y), (x + 1, y), (x, y + 1) and
-/// (x + 1, y + 1), with y as the fragment coordinate counts it.
-pub(crate) const LANES: usize = VECTORS * WIDTH;
-
-/// One scalar, for each lane of a batch. A `bool` is a mask.
-#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
-#[repr(C, align(64))]
-pub(crate) struct Row(pub [Words; VECTORS]);
-
-impl Row {
-    #[inline(always)]
-    pub fn lanes(&self) -> &[u32; LANES] {
-        zerocopy::transmute_ref!(self)
-    }
-
-    #[inline(always)]
-    pub fn lanes_mut(&mut self) -> &mut [u32; LANES] {
-        zerocopy::transmute_mut!(self)
-    }
-}
 
 /// What a row holds before or after a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +61,15 @@ pub(crate) struct Variant {
 
 impl Variant {
     pub const WHOLE: Self = Self { locations: [0b1111; 32], built_ins: true };
+
+    fn wants(&self, port: &Port) -> bool {
+        match port.signal {
+            Signal::Location(at) => {
+                self.locations.get(usize::from(at)).is_some_and(|bits| bits >> port.component & 1 == 1)
+            }
+            Signal::BuiltIn(_) => self.built_ins,
+        }
+    }
 }
 
 /// What a shader reads, apart from its inputs.
@@ -95,22 +101,38 @@ impl Workspace {
 
     /// Makes it large enough for `shader`.
     pub fn reserve(&mut self, shader: &Shader) -> Result<(), OutOfMemory> {
-        self.rows.resize(self.rows.len().max(shader.rows), Row::default())
+        self.rows.resize(self.rows.len().max(shader.body.rows).max(shader.prologue.rows), Row::default())
     }
 }
 
 /// One stage, translated.
 pub(crate) struct Shader {
+    prologue: Program,
+    body: Program,
+    layout: PreparedLayout,
+    /// The constant arrays.
+    tables: Buffer<u32>,
     inputs: Buffer<Port>,
     outputs: Buffer<Port>,
-    rows: usize,
+    /// The row in which the body wants the mask of the lanes that count.
+    active: Option<RowId>,
+    /// The row in which it leaves the mask of the discarded lanes.
+    discarded: Option<RowId>,
+    takes_derivatives: bool,
+}
+
+/// What the prepared words are, in order.
+struct PreparedLayout {
+    /// All uniforms, if the shader indexes them, or else none.
+    indexed_words: usize,
+    constants: Buffer<u32>,
+    /// Single words of the uniforms.
+    uniforms: Buffer<u32>,
+    /// The rows in which the prologue leaves its results.
+    computed: Buffer<RowId>,
 }
 
 impl Shader {
-    pub fn new(_: &'static dyn Platform, _: &HardenedModule, _: &Limits, _: &Variant) -> Result<Self, Error> {
-        Err(Error::Unsupported("running shaders"))
-    }
-
     /// The rows to fill before each run, which overwrites them: only those that are read, ordered by signal.
     pub fn inputs(&self) -> &[Port] {
         &self.inputs
@@ -122,24 +144,100 @@ impl Shader {
     }
 
     pub fn discards(&self) -> bool {
-        false
+        self.discarded.is_some()
+    }
+
+    /// The work of one lane, with each loop counted once.
+    pub fn cost(&self) -> u32 {
+        self.body.cost
     }
 
     /// Whether lanes must come in quads, with these textures. Otherwise any pixels may share a batch.
-    pub fn needs_quads(&self, _: &[super::texture::Unit]) -> bool {
-        false
+    pub fn needs_quads(&self, units: &[Unit]) -> bool {
+        self.takes_derivatives
+            || self
+                .body
+                .calls
+                .iter()
+                .any(|call| matches!(call.routine, Routine::Texture(lookup) if lookup.needs_quads(units)))
     }
 
     /// How many words [`prepare`](Self::prepare) gives.
     pub fn prepared_words(&self) -> usize {
-        0
+        let PreparedLayout { indexed_words, constants, uniforms, computed } = &self.layout;
+        indexed_words + constants.len() + uniforms.len() + computed.len()
     }
 
     /// Does the work that depends on `uniforms` alone. Runs need only `prepared` afterwards.
-    pub fn prepare(&self, _: Level, _: &mut Workspace, _uniforms: &[Slot], _prepared: &mut [u32]) {}
+    pub fn prepare(&self, level: Level, workspace: &mut Workspace, uniforms: &[Slot], prepared: &mut [u32]) {
+        let (layout, uniforms) = (&self.layout, uniforms.as_flattened());
+        let (indexed, rest) = prepared.split_at_mut(layout.indexed_words);
+        indexed.iter_mut().zip(uniforms).for_each(|(word, &uniform)| *word = uniform);
+        let (constants, rest) = rest.split_at_mut(layout.constants.len());
+        constants.iter_mut().zip(layout.constants.iter()).for_each(|(word, &constant)| *word = constant);
+        for (word, &source) in rest.iter_mut().zip(layout.uniforms.iter()) {
+            *word = uniforms.get(source as usize).copied().unwrap_or(0);
+        }
+        if !layout.computed.is_empty() {
+            let resources = &Resources { prepared, textures: Textures::NONE };
+            let (program, rows) = (&self.prologue, &mut *workspace.rows);
+            level.dispatch(Run { program, rows, resources, tables: &self.tables, active: 1, budget: u64::MAX });
+            let computed = &mut prepared[self.prepared_words() - layout.computed.len()..];
+            for (word, &row) in computed.iter_mut().zip(layout.computed.iter()) {
+                *word = workspace.rows[usize::from(row)].lanes()[0];
+            }
+        }
+    }
 
     /// Runs one batch. `active` has a bit for each lane that counts, a quad's helpers included.
-    pub fn run(&self, _: Level, _: &mut Workspace, _: &Resources, _active: u64, _budget: u64) -> Outcome {
-        Outcome { discarded: 0, work: 0 }
+    #[inline]
+    pub fn run(
+        &self,
+        level: Level,
+        workspace: &mut Workspace,
+        resources: &Resources,
+        active: u64,
+        budget: u64,
+    ) -> Outcome {
+        let rows = &mut *workspace.rows;
+        if let Some(row) = self.active {
+            level.dispatch(SetMask(&mut rows[usize::from(row)], active));
+        }
+        let work = match *self.body.instructions {
+            [] => LANES as u64,
+            _ => level.dispatch(Run { program: &self.body, rows, resources, tables: &self.tables, active, budget }),
+        };
+        let discarded = self.discarded.map_or(0, |row| level.dispatch(MaskBits(&rows[usize::from(row)])));
+        Outcome { discarded: discarded & active, work }
+    }
+}
+
+/// Makes a row the mask of the lanes whose bit is set.
+struct SetMask<'a>(&'a mut Row, u64);
+
+impl Kernel for SetMask<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        for (vector, bits) in self.0.0.iter_mut().zip(self.1.to_le_bytes()) {
+            *vector = simd.mask(bits).words();
+        }
+    }
+}
+
+/// Gives a bit for each lane of a mask.
+struct MaskBits<'a>(&'a Row);
+
+impl Kernel for MaskBits<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> u64 {
+        let mut bits = 0;
+        for (at, vector) in self.0.0.iter().enumerate() {
+            bits |= u64::from(simd.load_int(vector).sign_bits()) << (at * WIDTH);
+        }
+        bits
     }
 }

@@ -16,6 +16,9 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// 256 bits, of any meaning.
     type Raw: Copy;
 
+    /// How many vectors fill half of the registers.
+    const SPAN: usize = 4;
+
     /// `value` in every lane.
     #[inline(always)]
     fn float(self, value: f32) -> F32<Self> {
@@ -48,6 +51,11 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         I32(self.load(words), self)
     }
 
+    #[inline(always)]
+    fn halves(self, low: &[u8; 16], high: &[u8; 16]) -> I32<Self> {
+        I32(self.load_halves(low, high), self)
+    }
+
     /// A load that cannot merge with a later select and store. They would become `vmaskmovps`, which AMD runs slowly.
     #[inline(always)]
     fn load_to_update(self, words: &Words) -> I32<Self> {
@@ -76,6 +84,8 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     fn sign_bits(self, a: Self::Raw) -> u8;
     /// In each half, two lanes of `a` and then two of `b`, each chosen by two bits of `PICKS`, from the lowest.
     fn shuffle<const PICKS: i32>(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    /// Rearranges each four 16-bit parts, likewise.
+    fn shuffle_16<const PICKS: i32>(self, a: Self::Raw) -> Self::Raw;
 
     fn shift_left(self, a: Self::Raw, count: u32) -> Self::Raw;
     fn shift_right(self, a: Self::Raw, count: u32) -> Self::Raw;

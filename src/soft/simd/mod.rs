@@ -11,6 +11,7 @@
 mod gather;
 mod lanes;
 mod portable;
+mod rows;
 mod vector;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
@@ -18,6 +19,7 @@ mod x86;
 pub(crate) use gather::transpose;
 pub(crate) use lanes::Lanes;
 pub(crate) use portable::Portable;
+pub(crate) use rows::{LANES, Operands, Row, RowId, VECTORS};
 pub(crate) use vector::{F32, I32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
@@ -84,5 +86,62 @@ impl Level {
     #[cfg(test)]
     pub fn all() -> [Self; 3] {
         [Simd::Portable, Simd::Sse2, Simd::Avx2].map(Self::detect)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use zerocopy::IntoBytes;
+
+    use super::*;
+
+    /// Gives the result of each operation that must be the same at all levels.
+    struct Everything([f32; 8], [f32; 8]);
+
+    impl Kernel for Everything {
+        type Output = Vec<(&'static str, Words)>;
+
+        fn run<S: Lanes>(self, simd: S) -> Self::Output {
+            macro_rules! named {
+                ($($result:expr),*) => { vec![$((stringify!($result), $result.words())),*] };
+            }
+            let (x, y) = (simd.floats(self.0), simd.floats(self.1));
+            let (a, b, bytes) = (x.as_int(), y.as_int(), [self.0, self.1]);
+            let (places, bytes) = (a & 127, bytes.as_bytes());
+            named! {
+                x + y, x - y, x * y, x / (y.abs() + 1.0), x.min(y), x.max(y), x.abs().sqrt(), x.floor() + 0.0, x.round() + 0.0,
+                x.lt(y), x.le(y), x.eq(y), x.truncate_to_int(), x.round_to_int(), a.to_float(), x.dfdx(), x.dfdy(),
+                a + b, a - b, a * b, a & b, a | b, a ^ b, a.not_and(b), a.eq(b), a.gt(b), a << 3, a >> 5, a.shr_unsigned(7),
+                a.min(b), a.max(b), a.min_unsigned(b), a.if_else(x.lt(y), b), simd.mask(a.sign_bits()),
+                a.add_16(b), a.sub_16(b), a.mul_16(b), a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
+                (a >> 15).pack_16(b), a.pack_8(b >> 23), a.zip_low_8(b), a.zip_high_8(b), a.zip_low_16(b), a.zip_high_16(b),
+                a.zip_low_32(b), a.zip_high_32(b), a.low_halves(b), a.high_halves(b), a.swap_middle(),
+                a.shuffle::<0b01_11_00_10>(b), a.shuffle_16::<0b01_11_00_10>(),
+                places.gather(bytes), places.gather2(bytes)[1], places.gather4(bytes)[2]
+            }
+        }
+    }
+
+    #[test]
+    fn all_levels_agree() {
+        let numbers = [0.0, 0.5, -0.5, 1.5, -2.5, 0.3, -7.9, 255.1, 8_388_607.5, -8_388_609.0, 3e9, -1e15, 1e-9];
+        for seed in 0..numbers.len().pow(2) {
+            let pick =
+                |start: usize, step: usize| core::array::from_fn(|at| numbers[(start + at * step) % numbers.len()]);
+            let [portable, rest @ ..] =
+                Level::all().map(|level| level.dispatch(Everything(pick(seed, 1), pick(seed / 13, 5))));
+            for (expected, actual) in rest.iter().flat_map(|results| portable.iter().zip(results)) {
+                assert_eq!(expected, actual);
+            }
+        }
+    }
+
+    #[test]
+    fn a_gather_stays_inside_its_bytes() {
+        let offsets = Portable.ints([0, 1, 4, 5, 8, -1, i32::MAX, i32::MIN]);
+        let last = 0x0807_0605;
+        let expected = [0x0403_0201, 0x0504_0302, last, last, last, last, last, last];
+        assert_eq!(offsets.gather(&[1, 2, 3, 4, 5, 6, 7, 8]).to_array(), expected);
+        assert_eq!(offsets.gather(&[1, 2, 3]).to_array(), [0; 8]);
     }
 }

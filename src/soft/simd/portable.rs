@@ -104,6 +104,13 @@ impl Lanes for Portable {
     }
 
     #[inline]
+    fn shuffle_16<const PICKS: i32>(self, a: Raw) -> Raw {
+        let parts: [u16; 16] = transmute!(a);
+        let picked: [u16; 16] = from_fn(|at| parts[(at & !3) + (PICKS as usize >> (at % 4 * 2) & 3)]);
+        transmute!(picked)
+    }
+
+    #[inline]
     fn shift_left(self, a: Raw, count: u32) -> Raw {
         a.map(|lane| lane.unbounded_shl(count))
     }

@@ -134,6 +134,18 @@ impl<S: Lanes> F32<S> {
         (self.as_int() & i32::MAX).as_float()
     }
 
+    /// The step to the right, in each row of each quad.
+    #[inline(always)]
+    pub fn dfdx(self) -> Self {
+        self.shuffle::<0b11_11_01_01>(self) - self.shuffle::<0b10_10_00_00>(self)
+    }
+
+    /// The step to the next row, in each column of each quad.
+    #[inline(always)]
+    pub fn dfdy(self) -> Self {
+        self.shuffle::<0b11_10_11_10>(self) - self.shuffle::<0b01_00_01_00>(self)
+    }
+
     /// The same bits.
     #[inline(always)]
     pub fn as_int(self) -> I32<S> {
@@ -182,6 +194,12 @@ impl<S: Lanes> I32<S> {
     #[inline(always)]
     pub fn shr_16(self, count: u32) -> Self {
         Self(self.1.shift_right_16(self.0, count), self.1)
+    }
+
+    /// Rearranges each four 16-bit parts: two bits choose each, from the lowest.
+    #[inline(always)]
+    pub fn shuffle_16<const PICKS: i32>(self) -> Self {
+        Self(self.1.shuffle_16::<PICKS>(self.0), self.1)
     }
 
     /// The top bit of each lane.
@@ -236,5 +254,13 @@ impl<S: Lanes> Shr<u32> for I32<S> {
     #[inline(always)]
     fn shr(self, count: u32) -> Self {
         Self(self.1.shift_right_signed(self.0, count), self.1)
+    }
+}
+
+/// The same bits.
+impl<S: Lanes> From<I32<S>> for F32<S> {
+    #[inline(always)]
+    fn from(bits: I32<S>) -> Self {
+        bits.as_float()
     }
 }

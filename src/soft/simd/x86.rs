@@ -199,6 +199,10 @@ impl Lanes for Sse2 {
         fn low_halves(a: Halves, b: Halves) -> Halves { [a[0], b[0]] }
         fn high_halves(a: Halves, b: Halves) -> Halves { [a[1], b[1]] }
         fn swap_middle(a: Halves) -> Halves { [_mm_movelh_ps(a[0], a[1]), _mm_movehl_ps(a[1], a[0])] }
+        fn shuffle_16<const PICKS>(a: Halves) -> Halves {
+            let low = [_mm_shufflelo_epi16::<PICKS>(cast!(a[0])), _mm_shufflelo_epi16::<PICKS>(cast!(a[1]))];
+            cast!([_mm_shufflehi_epi16::<PICKS>(low[0]), _mm_shufflehi_epi16::<PICKS>(low[1])])
+        }
         fn shuffle<const PICKS>(a: Halves, b: Halves) -> Halves {
             [_mm_shuffle_ps::<PICKS>(a[0], b[0]), _mm_shuffle_ps::<PICKS>(a[1], b[1])]
         }
@@ -207,6 +211,8 @@ impl Lanes for Sse2 {
 
 impl Lanes for Avx2 {
     type Raw = __m256;
+
+    const SPAN: usize = 8;
 
     fn level(self) -> Level {
         Level::Avx2(self)
@@ -241,6 +247,9 @@ impl Lanes for Avx2 {
         fn high_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x31>(a, b) }
         fn swap_middle(a: __m256) -> __m256 { cast!(_mm256_permute4x64_pd::<0b11_01_10_00>(cast!(a))) }
         fn shuffle<const PICKS>(a: __m256, b: __m256) -> __m256 { _mm256_shuffle_ps::<PICKS>(a, b) }
+        fn shuffle_16<const PICKS>(a: __m256) -> __m256 {
+            cast!(_mm256_shufflehi_epi16::<PICKS>(_mm256_shufflelo_epi16::<PICKS>(cast!(a))))
+        }
         fn mul_add(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fmadd_ps(a, b, c) }
         fn mul_sub(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fmsub_ps(a, b, c) }
         fn neg_mul_add(a: __m256, b: __m256, c: __m256) -> __m256 { _mm256_fnmadd_ps(a, b, c) }

@@ -1,6 +1,21 @@
 //! Texture look-ups.
+//!
+//! [`general`] can do any of them. [`packed`] does the usual ones, 2D with four bytes to a texel, in integers.
+//! Both read the image's own texels, and no coordinate can make them read anything else.
 
-use crate::backend::{Binding, Image, ImageId, Slots};
+mod detail;
+mod general;
+mod packed;
+#[cfg(test)]
+mod tests;
+mod texels;
+
+use super::simd::{Lanes, Operands};
+use crate::backend::{Binding, Image, ImageId, Sampler, Slots, TextureDescriptor};
+use crate::csir::{Dimension, Stage, TextureType};
+
+/// Enough for 32,768 texels along a side.
+const MOST_LEVELS: usize = 16;
 
 /// Where the texels of images are.
 pub(crate) trait Images {
@@ -13,13 +28,152 @@ impl Images for Slots<ImageId, Image> {
     }
 }
 
+impl Images for () {
+    fn texels(&self, _: ImageId) -> &[u8] {
+        &[]
+    }
+}
+
 /// A texture and its sampler, made ready for look-ups. It holds no texels, so it stays valid when they change.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Unit(Option<Binding>);
+pub(crate) struct Unit(Option<Texture>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Texture {
+    image: ImageId,
+    descriptor: TextureDescriptor,
+    sampler: Sampler,
+    levels: [Level; MOST_LEVELS],
+    /// Whether [`packed`] can sample it.
+    packed: bool,
+}
+
+/// One mipmap level, as four words that a vector loads at once.
+#[derive(Clone, Copy, Debug, PartialEq, zerocopy::IntoBytes, zerocopy::Immutable)]
+#[repr(C)]
+struct Level {
+    width: f32,
+    height: f32,
+    /// Bytes from one row to the next.
+    pitch: u32,
+    /// Its first byte.
+    start: u32,
+}
 
 impl Unit {
-    pub fn new(_: &Slots<ImageId, Image>, binding: Option<Binding>) -> Self {
-        Self(binding)
+    pub fn new(images: &Slots<ImageId, Image>, binding: Option<Binding>) -> Self {
+        let texture = |Binding { image, sampler }| Some(Texture::new(image, images.get(image)?.descriptor, sampler));
+        Self(binding.and_then(texture))
+    }
+
+    /// For texels that are in no image, and so have no spare bytes after them.
+    pub fn lent(descriptor: TextureDescriptor, sampler: Sampler) -> Self {
+        Self(Some(Texture { packed: false, ..Texture::new(ImageId(0), descriptor, sampler) }))
+    }
+}
+
+impl Texture {
+    fn new(image: ImageId, mut descriptor: TextureDescriptor, sampler: Sampler) -> Self {
+        descriptor.levels = descriptor.levels.clamp(1, MOST_LEVELS as u32);
+        let mut levels = [Level { width: 1.0, height: 1.0, pitch: 0, start: 0 }; MOST_LEVELS];
+        let mut start = 0_u32;
+        for (number, level) in (0..descriptor.levels).zip(&mut levels) {
+            let region = descriptor.level(number);
+            let pitch = region.width.saturating_mul(descriptor.format.bytes() as u32);
+            *level = Level { width: region.width as f32, height: region.height as f32, pitch, start };
+            start = start.saturating_add(pitch.saturating_mul(region.height).saturating_mul(region.layers));
+        }
+        Self { image, descriptor, sampler, levels, packed: packed::suits(&descriptor, &sampler) }
+    }
+
+    /// The highest level that filtering may use.
+    fn last_level(&self) -> u32 {
+        if self.sampler.mipmap.is_some() { self.descriptor.levels - 1 } else { 0 }
+    }
+
+    fn depends_on_detail(&self) -> bool {
+        self.last_level() > 0 || self.sampler.minify != self.sampler.magnify
+    }
+}
+
+/// How a look-up finds its level of detail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Detail {
+    /// From the coordinates of the quad.
+    Implicit,
+    /// The same, plus an argument.
+    Bias,
+    /// It is an argument.
+    Level,
+    /// From two vectors of arguments.
+    Gradients,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Query {
+    /// Takes coordinates, a depth to compare with for a shadow texture, and what the detail needs.
+    Sample(Detail),
+    /// Takes whole coordinates and a level.
+    Fetch,
+    /// Takes a level, if the texture has levels.
+    Size,
+}
+
+impl Query {
+    /// How many operands it has in CSIR, between the texture and the offset.
+    pub fn operands(self, ty: TextureType) -> usize {
+        match self {
+            Self::Sample(Detail::Implicit) => 1 + usize::from(ty.shadow),
+            Self::Sample(Detail::Bias | Detail::Level) => 2 + usize::from(ty.shadow),
+            Self::Sample(Detail::Gradients) => 3 + usize::from(ty.shadow),
+            Self::Fetch => 2,
+            Self::Size => ty.has_levels().into(),
+        }
+    }
+}
+
+/// What one instruction asks of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Lookup {
+    pub sampler: u8,
+    pub query: Query,
+    /// In texels.
+    pub offset: [i8; 3],
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub shadow: bool,
+    /// Whether lanes are pixels, which have neighbours.
+    pub in_quads: bool,
+}
+
+impl Lookup {
+    pub fn new(sampler: u8, ty: TextureType, query: Query, stage: Stage) -> Self {
+        let TextureType { dimension, arrayed, shadow, .. } = ty;
+        Self { sampler, query, offset: [0; 3], dimension, arrayed, shadow, in_quads: stage == Stage::Fragment }
+    }
+
+    pub fn needs_quads(&self, units: &[Unit]) -> bool {
+        matches!(self.query, Query::Sample(Detail::Implicit | Detail::Bias))
+            && self.texture(units).is_some_and(Texture::depends_on_detail)
+    }
+
+    fn texture<'a>(&self, units: &'a [Unit]) -> Option<&'a Texture> {
+        units.get(usize::from(self.sampler))?.0.as_ref()
+    }
+
+    /// The components of a gradient.
+    fn axes(&self) -> usize {
+        TextureType { dimension: self.dimension, ..TextureType::SAMPLER_2D }.axes().into()
+    }
+
+    /// The arguments that are coordinates, the layer last.
+    fn coordinates(&self) -> usize {
+        self.axes() + usize::from(self.arrayed)
+    }
+
+    /// The first argument that tells the level of detail.
+    fn detail_argument(&self) -> usize {
+        self.coordinates() + usize::from(self.shadow)
     }
 }
 
@@ -29,4 +183,23 @@ pub(crate) struct Textures<'a> {
     /// By sampler number.
     pub units: &'a [Unit],
     pub images: &'a dyn Images,
+}
+
+impl Textures<'_> {
+    pub const NONE: Self = Textures { units: &[], images: &() };
+
+    /// Gives four results. A sampler without a texture gives zeros.
+    #[inline(always)]
+    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: &mut Operands) {
+        let Some(texture) = lookup.texture(self.units) else {
+            return operands
+                .results
+                .iter()
+                .for_each(|&row| operands.rows[usize::from(row)].0[operands.vectors.clone()].fill(Default::default()));
+        };
+        let texels = self.images.texels(texture.image);
+        if !(texture.packed && packed::sample(simd, texture, texels, lookup, operands)) {
+            general::look_up(simd, texture, texels, lookup, operands);
+        }
+    }
 }

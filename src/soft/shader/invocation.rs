@@ -1,0 +1,91 @@
+//! One vertex or one fragment, outside any draw.
+
+use super::{Resources, Shader, Signal, Variant, Workspace};
+use crate::Limits;
+use crate::backend::{Format, ImageId, MAX_SAMPLERS, Sampler, TextureDescriptor};
+use crate::csir::{Error, Stage};
+use crate::mem::{Buffer, OutOfMemory, with_scratch};
+use crate::platform::Platform;
+use crate::program::{Executable, Slot};
+use crate::soft::simd::Level;
+use crate::soft::texture::{Images, Textures, Unit};
+
+/// The caller's own texels, which every sampler reads.
+#[derive(Clone, Copy)]
+pub(crate) struct LentTexture<'a> {
+    pub bgra: &'a [u8],
+    pub width: u32,
+    pub height: u32,
+    pub sampler: Sampler,
+}
+
+impl Images for Option<LentTexture<'_>> {
+    fn texels(&self, _: ImageId) -> &[u8] {
+        self.map_or(&[], |texture| texture.bgra)
+    }
+}
+
+/// A stage that can be run any number of times. Derivatives are 0.
+pub(crate) struct Invocation {
+    shader: Shader,
+    workspace: Workspace,
+    /// The value of each of the shader's inputs.
+    inputs: Buffer<u32>,
+    prepared: Buffer<u32>,
+    units: Buffer<Unit>,
+}
+
+impl Invocation {
+    pub fn new(
+        platform: &'static dyn Platform,
+        executable: &Executable,
+        stage: Stage,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
+        let code = if stage == Stage::Vertex { &executable.stages.vertex } else { &executable.stages.fragment };
+        let shader = with_scratch(platform, executable.scratch_bytes, |scratch| {
+            Shader::new(platform, &code.module.thaw(scratch)?, limits, &Variant::WHOLE)
+        })??;
+        let mut workspace = Workspace::new(platform);
+        workspace.reserve(&shader)?;
+        let inputs = Buffer::filled(platform, shader.inputs().len(), 0)?;
+        let prepared = Buffer::filled(platform, shader.prepared_words(), 0)?;
+        Ok(Self { shader, workspace, inputs, prepared, units: Buffer::new(platform) })
+    }
+
+    /// Sets an input, which is zeros until then. `FrontFacing` is 0, or all ones.
+    pub fn set_input(&mut self, signal: Signal, value: Slot) {
+        for (port, word) in self.shader.inputs().iter().zip(self.inputs.iter_mut()) {
+            if port.signal == signal {
+                *word = value[usize::from(port.component)];
+            }
+        }
+    }
+
+    /// Runs the stage, and tells whether it discarded.
+    pub fn run(&mut self, uniforms: &[Slot], texture: Option<LentTexture>) -> Result<bool, OutOfMemory> {
+        const ONE_QUAD: u64 = 0b1111;
+        self.units.clear();
+        if let Some(LentTexture { width, height, sampler, .. }) = texture {
+            self.units
+                .resize(MAX_SAMPLERS, Unit::lent(TextureDescriptor::d2(Format::Bgra8, width, height), sampler))?;
+        }
+        self.shader.prepare(Level::Portable, &mut self.workspace, uniforms, &mut self.prepared);
+        for (port, &word) in self.shader.inputs().iter().zip(self.inputs.iter()) {
+            self.workspace.rows[port.row as usize].lanes_mut().fill(word);
+        }
+        let resources =
+            Resources { prepared: &self.prepared, textures: Textures { units: &self.units, images: &texture } };
+        Ok(self.shader.run(Level::Portable, &mut self.workspace, &resources, ONE_QUAD, u64::MAX).discarded != 0)
+    }
+
+    /// What the last run gave for an output, with zeros for the components that it lacks.
+    pub fn output(&self, signal: Signal) -> Option<Slot> {
+        let mut value = None;
+        for port in self.shader.outputs().iter().filter(|port| port.signal == signal) {
+            value.get_or_insert([0; 4])[usize::from(port.component)] =
+                self.workspace.rows[port.row as usize].lanes()[0];
+        }
+        value
+    }
+}

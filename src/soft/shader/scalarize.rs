@@ -1,0 +1,380 @@
+//! From a hardened module to a graph, one component at a time.
+
+use super::alu::Alu;
+use super::flow::{Flow, Usage};
+use super::graph::{Built, Graph, Id, Kind, VariableId};
+use super::routine::Routine;
+use super::simplify::TRUE;
+use super::{Port, Signal, Variant};
+use crate::csir::pass::HardenedModule;
+use crate::csir::{Error, Global, GlobalId, InstId, Module, Op, Scalar, Space, Type, TypeId, Value, ValueKind};
+use crate::mem::List;
+use crate::soft::simd::Operands;
+use crate::soft::texture::{Detail, Lookup, Query};
+
+/// The components of a value. Past its own, they are any nodes.
+type Components = [Id; 4];
+
+const OUTSIDE_THE_FORM: Error = Error::Unsupported("a module outside the hardened form");
+
+/// A stage in scalars.
+pub(super) struct Scalarized<'s> {
+    pub graph: Graph<'s>,
+    /// The ports that are read, with no rows yet.
+    pub inputs: List<'s, (Port, Id)>,
+    /// The ports that are wanted, with no rows yet.
+    pub outputs: List<'s, (Port, Id)>,
+    /// The mask of the discarded lanes.
+    pub discarded: Option<Id>,
+    /// The constant arrays, one after another.
+    pub tables: List<'s, u32>,
+}
+
+struct Scalarizer<'a, 's> {
+    module: &'a Module<'s>,
+    variant: &'a Variant,
+    flow: Flow<'s>,
+    /// For a `Var`, the first component is the number of its first variable.
+    values: List<'s, Components>,
+    /// For each `Var`.
+    usages: List<'s, Usage>,
+    /// For each global, its place in the tables.
+    table_starts: List<'s, Option<u32>>,
+    discarded: Option<VariableId>,
+    out: &'a mut Scalarized<'s>,
+}
+
+impl<'s> Scalarized<'s> {
+    pub fn new(module: &Module<'s>) -> Built<Self> {
+        let scratch = module.scratch();
+        let (inputs, outputs, tables) = (List::new(scratch), List::new(scratch), List::new(scratch));
+        Ok(Self { graph: Graph::new(scratch)?, inputs, outputs, discarded: None, tables })
+    }
+
+    #[inline(never)]
+    pub fn lower(&mut self, module: &HardenedModule<'s>, variant: &Variant) -> Result<(), Error> {
+        let body = module.body(module.entry_point().ok_or(OUTSIDE_THE_FORM)?);
+        let scratch = module.scratch();
+        let mut scalarizer = Scalarizer {
+            module,
+            variant,
+            flow: Flow::new(module, body.clone())?,
+            values: List::filled(scratch, module.inst_count(), [self.graph.constant(0)?; 4])?,
+            usages: List::filled(scratch, module.inst_count(), Usage::default())?,
+            table_starts: List::filled(scratch, module.globals().len(), None)?,
+            discarded: None,
+            out: self,
+        };
+        for id in body.clone() {
+            scalarizer.survey(id)?;
+        }
+        for id in body {
+            scalarizer.out.graph.exact = module.inst(id).exact;
+            scalarizer.instruction(id)?;
+        }
+        if let Some(variable) = scalarizer.discarded {
+            let discarded = self.graph.read(variable, 0)?;
+            self.discarded = Some(self.in_a_row(discarded)?);
+        }
+        // A look-up reads four words, wherever it starts.
+        Ok(self.tables.extend_from_slice(&[0; 3])?)
+    }
+
+    fn in_a_row(&mut self, value: Id) -> Built {
+        if self.graph.node(value).uniform { self.graph.intern(Kind::Alu(Alu::Copy), &[value]) } else { Ok(value) }
+    }
+}
+
+pub(super) fn is_look_up(op: Op) -> bool {
+    query_of(op).is_some()
+}
+
+fn query_of(op: Op) -> Option<Query> {
+    Some(match op {
+        Op::Sample | Op::SampleCompare => Query::Sample(Detail::Implicit),
+        Op::SampleBias | Op::SampleCompareBias => Query::Sample(Detail::Bias),
+        Op::SampleLevel | Op::SampleCompareLevel => Query::Sample(Detail::Level),
+        Op::SampleGrad | Op::SampleCompareGrad => Query::Sample(Detail::Gradients),
+        Op::Fetch => Query::Fetch,
+        Op::TextureSize => Query::Size,
+        _ => return None,
+    })
+}
+
+fn port(global: &Global, component: usize) -> Option<Port> {
+    let signal = global.built_in.map(Signal::BuiltIn).or(global.location.map(|at| Signal::Location(at as u8)))?;
+    Some(Port { signal, component: component as u8, interpolation: global.interpolation, row: 0 })
+}
+
+fn scalar_of(ty: TypeId) -> Scalar {
+    ty.shape().map_or(Scalar::Uint, |shape| shape.scalar)
+}
+
+fn width_of(ty: TypeId) -> usize {
+    ty.shape().map_or(0, |shape| shape.rows.into())
+}
+
+/// A word as a lane holds it.
+fn lane_word(scalar: Scalar, word: u32) -> u32 {
+    if scalar == Scalar::Bool && word != 0 { TRUE } else { word }
+}
+
+impl Scalarizer<'_, '_> {
+    /// Notes what lowering must know before it gets to `id`.
+    fn survey(&mut self, id: InstId) -> Built<()> {
+        match self.module.inst(id).op {
+            Op::Load if let Some(variable) = self.module.pointer_root(self.module.operands(id)[0]).as_inst() => {
+                self.usages[variable.index()].loads.get_or_insert([id.0; 2])[1] = id.0;
+            }
+            Op::Discard if self.discarded.is_none() => {
+                let (variable, none) = (self.out.graph.add_variable(1)?, self.out.graph.constant(0)?);
+                self.out.graph.write(variable, 0, none)?;
+                self.discarded = Some(variable);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The components of `value`. A scalar is in all four.
+    fn components(&mut self, value: Value) -> Built<Components> {
+        let ty = self.module.type_of(value);
+        let mut components = value.as_inst().map_or([Id(0); 4], |id| self.values[id.index()]);
+        for (component, &word) in components.iter_mut().zip(self.module.words_of(value).unwrap_or_default()) {
+            *component = self.out.graph.constant(lane_word(scalar_of(ty), word))?;
+        }
+        Ok(if width_of(ty) == 1 { [components[0]; 4] } else { components })
+    }
+
+    fn operand(&mut self, id: InstId, position: usize) -> Built<Components> {
+        self.module.operands(id).get(position).map_or(Ok([Id(0); 4]), |&value| self.components(value))
+    }
+
+    fn instruction(&mut self, id: InstId) -> Result<(), Error> {
+        let graph = &mut self.out.graph;
+        match self.module.inst(id).op {
+            Op::If => {
+                let [condition, ..] = self.operand(id, 0)?;
+                self.flow.begin_branch(&mut self.out.graph, id, condition)?;
+            }
+            Op::Else => self.flow.begin_else(graph, id)?,
+            Op::Loop => self.flow.begin_loop(graph, id)?,
+            Op::ExitLoop => self.flow.exit_loop(graph)?,
+            Op::End => self.flow.end(graph, id)?,
+            // A discarded lane runs on, as a helper for derivatives.
+            Op::Discard if let Some(variable) = self.discarded => {
+                let (before, running) = (graph.read(variable, 0)?, self.flow.mask(graph)?);
+                let after = graph.binary(Alu::Or, before, running)?;
+                graph.write(variable, 0, after)?;
+            }
+            Op::Var => self.declare(id)?,
+            Op::Store => self.store(id)?,
+            Op::Load => self.values[id.index()] = self.load(id)?,
+            Op::Access | Op::ExitIf | Op::Continue | Op::Continuing | Op::NextIteration => {}
+            Op::Return | Op::Unreachable => {}
+            op if let Some(query) = query_of(op) => self.values[id.index()] = self.look_up(id, query)?,
+            _ => self.values[id.index()] = self.compute(id)?,
+        }
+        Ok(())
+    }
+
+    fn compute(&mut self, id: InstId) -> Result<Components, Error> {
+        let (inst, operands) = (self.module.inst(id), self.module.operands(id));
+        let first_type = self.module.type_of(*operands.first().ok_or(OUTSIDE_THE_FORM)?);
+        let (kind, width) = (scalar_of(first_type), width_of(inst.ty));
+        let (a, b, c) = (self.operand(id, 0)?, self.operand(id, 1)?, self.operand(id, 2)?);
+        let graph = &mut self.out.graph;
+        let mut result = a;
+        match inst.op {
+            Op::Splat | Op::Bitcast => {}
+            Op::Extract | Op::Swizzle => {
+                let positions = operands.iter().filter_map(|operand| operand.as_literal());
+                result.iter_mut().zip(positions).for_each(|(component, at)| *component = a[at as usize % 4]);
+            }
+            Op::Construct => {
+                let mut places = result.iter_mut();
+                for &operand in operands {
+                    let parts = self.components(operand)?.into_iter().take(width_of(self.module.type_of(operand)));
+                    parts.zip(&mut places).for_each(|(part, place)| *place = part);
+                }
+            }
+            Op::Dot => {
+                result[0] = graph.componentwise(Op::Multiply, kind, a[0], b[0])?;
+                for at in 1..width_of(first_type) {
+                    let product = graph.componentwise(Op::Multiply, kind, a[at], b[at])?;
+                    result[0] = graph.componentwise(Op::Add, kind, result[0], product)?;
+                }
+            }
+            op => {
+                for (at, component) in result.iter_mut().enumerate().take(width) {
+                    *component = match op {
+                        Op::Select => graph.alu(Alu::Select, &[a[at], b[at], c[at]])?,
+                        Op::Convert => graph.convert(kind, scalar_of(inst.ty), a[at])?,
+                        _ => graph.componentwise(op, kind, a[at], b[at])?,
+                    };
+                }
+            }
+        }
+        Ok(result)
+    }
+
+    fn look_up(&mut self, id: InstId, query: Query) -> Result<Components, Error> {
+        let module = self.module;
+        let [texture, rest @ ..] = module.operands(id) else { return Err(OUTSIDE_THE_FORM) };
+        let Type::Texture(ty) = module.ty(module.type_of(*texture)) else { return Err(OUTSIDE_THE_FORM) };
+        let handle = texture.as_inst().and_then(|load| module.operands(load).first()?.as_global());
+        let sampler = handle.and_then(|handle| module.global(handle).binding).ok_or(OUTSIDE_THE_FORM)?;
+        let mut lookup = Lookup::new(sampler as u8, ty, query, module.stage());
+
+        let (values, offset) = rest.split_at(rest.len().min(query.operands(ty)));
+        let offset = offset.first().and_then(|&offset| module.words_of(offset)).unwrap_or_default();
+        for (axis, &word) in lookup.offset.iter_mut().zip(offset) {
+            *axis = word.cast_signed().clamp(i8::MIN.into(), i8::MAX.into()) as i8;
+        }
+        let mut arguments = heapless::Vec::<Id, { Operands::MOST_ARGUMENTS }>::new();
+        for &value in values {
+            let components = &self.components(value)?[..width_of(module.type_of(value))];
+            arguments.extend_from_slice(components).map_err(|_| OUTSIDE_THE_FORM)?;
+        }
+        Ok(self.call(Routine::Texture(lookup), &arguments)?)
+    }
+
+    fn call(&mut self, routine: Routine, arguments: &[Id]) -> Built<Components> {
+        let first = self.out.graph.call(routine, None, arguments)?;
+        Ok([0, 1, 2, 3].map(|result| Id(first.0 + u32::from(result % routine.results()))))
+    }
+}
+
+/// Variables and globals.
+impl Scalarizer<'_, '_> {
+    fn declare(&mut self, id: InstId) -> Result<(), Error> {
+        let contents = self.module.pointee(self.module.inst(id).ty).ok_or(OUTSIDE_THE_FORM)?;
+        let (element, length) = match self.module.ty(contents) {
+            Type::Array { element, .. } => (element, self.module.part_count(contents)),
+            _ => (contents, 1),
+        };
+        self.values[id.index()][0] = Id(self.out.graph.variables.len() as u32);
+        for _ in 0..width_of(element) {
+            self.out.graph.add_variable(length)?;
+        }
+        Ok(())
+    }
+
+    fn variable(&self, declaration: InstId, component: usize) -> VariableId {
+        VariableId(self.values[declaration.index()][0].0 + component as u32)
+    }
+
+    /// What the pointer of a load or store points into, and the index of the element there.
+    fn target(&mut self, id: InstId) -> Built<(ValueKind, Option<Id>)> {
+        let pointer = self.module.operands(id)[0];
+        let access = pointer.as_inst().filter(|&access| self.module.inst(access).op == Op::Access);
+        let index = access.map(|access| self.operand(access, 1)).transpose()?;
+        Ok((self.module.pointer_root(pointer).kind(), index.map(|index| index[0])))
+    }
+
+    /// The element of `variable` that `index` is sure to name.
+    fn fixed_element(&self, variable: VariableId, index: Option<Id>) -> Option<u32> {
+        let last = self.out.graph.variables[variable.index()].length.saturating_sub(1);
+        index.filter(|_| last > 0).map_or(Some(0), |index| self.out.graph.word(index)).map(|element| element.min(last))
+    }
+
+    fn load(&mut self, id: InstId) -> Result<Components, Error> {
+        let ty = self.module.inst(id).ty;
+        let (root, index) = self.target(id)?;
+        let mut result = [Id(0); 4];
+        match (root, index) {
+            (ValueKind::Inst(declaration), _) => {
+                for (at, component) in result.iter_mut().enumerate().take(width_of(ty)) {
+                    let variable = self.variable(declaration, at);
+                    *component = match self.fixed_element(variable, index) {
+                        Some(element) => self.out.graph.read(variable, element)?,
+                        None => self.out.graph.call(Routine::Load, Some(variable), index.as_slice())?,
+                    };
+                }
+            }
+            (ValueKind::Global(global), Some(index)) if self.module.global(global).space == Space::Uniform => {
+                let Some(slot) = self.out.graph.word(index) else {
+                    return Ok(self.call(Routine::UniformSlot, &[index])?);
+                };
+                for (at, component) in (0..).zip(&mut result) {
+                    *component = self.out.graph.intern(Kind::Uniform(slot.saturating_mul(4) | at), &[])?;
+                }
+            }
+            (ValueKind::Global(global), Some(index)) => {
+                let routine =
+                    Routine::Constant { start: self.table(global, scalar_of(ty))?, components: width_of(ty) as u8 };
+                result = self.call(routine, &[index])?;
+            }
+            (ValueKind::Global(global), None) => {
+                for (at, component) in result.iter_mut().enumerate().take(width_of(ty)) {
+                    if let Some(port) = port(self.module.global(global), at) {
+                        let next = self.out.graph.nodes.len();
+                        *component = self.out.graph.intern(Kind::Input(port.signal, port.component), &[])?;
+                        if component.index() == next {
+                            self.out.inputs.push((port, *component))?;
+                        }
+                    }
+                }
+            }
+            _ => return Err(OUTSIDE_THE_FORM),
+        }
+        Ok(result)
+    }
+
+    /// Where the constant array `global` starts in the tables.
+    fn table(&mut self, global: GlobalId, scalar: Scalar) -> Result<u32, Error> {
+        if let Some(start) = self.table_starts[global.index()] {
+            return Ok(start);
+        }
+        let words = self.module.constant_words(self.module.global(global).initializer.ok_or(OUTSIDE_THE_FORM)?);
+        let start = self.out.tables.len() as u32;
+        self.out.tables.extend(words.iter().map(|&word| lane_word(scalar, word)))?;
+        Ok(*self.table_starts[global.index()].insert(start))
+    }
+
+    fn store(&mut self, id: InstId) -> Result<(), Error> {
+        let (root, index) = self.target(id)?;
+        let components = self.operand(id, 1)?;
+        let components = &components[..width_of(self.module.type_of(self.module.operands(id)[1]))];
+        match root {
+            ValueKind::Inst(declaration) => {
+                let usage = &mut self.usages[declaration.index()];
+                let mask = self.flow.store_mask(&mut self.out.graph, id, usage, index.is_none())?;
+                for (at, &value) in components.iter().enumerate() {
+                    self.store_component(self.variable(declaration, at), index, value, mask)?;
+                }
+            }
+            ValueKind::Global(global) => {
+                for (at, &value) in components.iter().enumerate() {
+                    if let Some(port) = port(self.module.global(global), at).filter(|port| self.variant.wants(port)) {
+                        let value = self.out.in_a_row(value)?;
+                        self.out.outputs.push((port, value))?;
+                    }
+                }
+            }
+            _ => return Err(OUTSIDE_THE_FORM),
+        }
+        Ok(())
+    }
+
+    fn store_component(
+        &mut self,
+        variable: VariableId,
+        index: Option<Id>,
+        mut value: Id,
+        mask: Option<Id>,
+    ) -> Built<()> {
+        let element = self.fixed_element(variable, index);
+        let graph = &mut self.out.graph;
+        if let (Some(index), None) = (index, element) {
+            let mask = mask.map_or_else(|| graph.constant(TRUE), Ok)?;
+            return graph.call(Routine::Store, Some(variable), &[index, value, mask]).map(drop);
+        }
+        let element = element.unwrap_or(0);
+        if let Some(mask) = mask {
+            let before = graph.read(variable, element)?;
+            value = graph.alu(Alu::Select, &[mask, value, before])?;
+        }
+        graph.write(variable, element, value)
+    }
+}

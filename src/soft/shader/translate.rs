@@ -1,0 +1,133 @@
+//! The steps from a hardened module to a [`Shader`].
+
+use super::allocate::Allocation;
+use super::alu::Alu;
+use super::assemble::assemble;
+use super::graph::{Built, Graph, Id, Kind};
+use super::routine::Routine;
+use super::scalarize::Scalarized;
+use super::schedule::{Part, Phase};
+use super::{Port, PreparedLayout, Shader, Signal, Variant};
+use crate::Limits;
+use crate::csir::pass::HardenedModule;
+use crate::csir::{Error, Space};
+use crate::mem::{Buffer, List};
+use crate::platform::Platform;
+use crate::soft::simd::RowId;
+
+impl Shader {
+    pub fn new(
+        platform: &'static dyn Platform,
+        module: &HardenedModule,
+        limits: &Limits,
+        variant: &Variant,
+    ) -> Result<Self, Error> {
+        let mut stage = Scalarized::new(module)?;
+        stage.lower(module, variant)?;
+        let uniforms = module.globals().map(|id| module.global(id)).find(|global| global.space == Space::Uniform);
+        let uniform_words = uniforms.map_or(0, |uniforms| module.word_count(uniforms.ty));
+        Self::from_scalars(platform, &stage, uniform_words as usize, limits)
+    }
+
+    #[inline(never)]
+    fn from_scalars(
+        platform: &'static dyn Platform,
+        stage: &Scalarized,
+        uniform_words: usize,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
+        let graph = &stage.graph;
+        let mut results = List::new(graph.scratch());
+        results.extend(stage.outputs.iter().map(|&(_, value)| value).chain(stage.discarded))?;
+        let live = &graph.live(&results)?;
+        let find = |wanted: fn(Kind) -> bool| graph.ids().find(|&id| live[id.index()] && wanted(graph.kind(id)));
+
+        let indexes_uniforms = find(|kind| matches!(kind, Kind::Call(Routine::UniformSlot, _))).is_some();
+        let mut layout = PreparedLayout {
+            indexed_words: if indexes_uniforms { uniform_words } else { 0 },
+            constants: Buffer::new(platform),
+            uniforms: Buffer::new(platform),
+            computed: Buffer::new(platform),
+        };
+        let hoisted = hoisted(graph, live)?;
+        let words = number_words(graph, live, &hoisted, &mut layout)?;
+        let (prologue, rows) =
+            assemble(platform, &Part { graph, live, phase: Phase::Prologue, results: &hoisted }, &words, limits)?;
+        layout.computed.extend(hoisted.iter().filter_map(|&id| rows.value(id)).map(|row| row as RowId))?;
+        drop(rows);
+
+        let (body, rows) =
+            assemble(platform, &Part { graph, live, phase: Phase::Body, results: &results }, &words, limits)?;
+        let row_of = |id| rows.value(id).map(|row| row as RowId);
+        Ok(Self {
+            prologue,
+            body,
+            layout,
+            tables: Buffer::copied(platform, if stage.tables.len() > 3 { &stage.tables } else { &[] })?,
+            inputs: ports(platform, &stage.inputs, &rows)?,
+            outputs: ports(platform, &stage.outputs, &rows)?,
+            active: find(|kind| kind == Kind::Active).and_then(row_of),
+            discarded: stage.discarded.and_then(row_of),
+            takes_derivatives: find(|kind| matches!(kind, Kind::Alu(Alu::Dfdx | Alu::Dfdy))).is_some(),
+        })
+    }
+}
+
+/// The values that the prologue computes for the body.
+fn hoisted<'s>(graph: &Graph<'s>, live: &[bool]) -> Built<List<'s, Id>> {
+    let (mut hoisted, mut listed) = (List::new(graph.scratch()), graph.table(false)?);
+    for user in graph.ids().filter(|&id| live[id.index()] && !graph.node(id).uniform) {
+        for &id in graph.operands(user) {
+            if graph.node(id).uniform && !graph.kind(id).is_leaf() && !core::mem::replace(&mut listed[id.index()], true)
+            {
+                hoisted.push(id)?;
+            }
+        }
+    }
+    Ok(hoisted)
+}
+
+/// Lists the constants and uniforms in `layout`. Gives the prepared word of each, and of each hoisted value.
+fn number_words<'s>(
+    graph: &Graph<'s>,
+    live: &[bool],
+    hoisted: &[Id],
+    layout: &mut PreparedLayout,
+) -> Result<List<'s, u16>, Error> {
+    let mut words = graph.table(0)?;
+    let mut next = layout.indexed_words..;
+    let mut number = |id: Id| {
+        let word = next.next().and_then(|word| u16::try_from(word).ok());
+        word.map(|word| words[id.index()] = word).ok_or(Error::TooMany("constants and uniform values"))
+    };
+    let live_nodes = || graph.ids().filter(|id| live[id.index()]).map(|id| (id, graph.kind(id)));
+    for (id, kind) in live_nodes() {
+        if let Kind::Constant(word) = kind {
+            number(id)?;
+            layout.constants.push(word)?;
+        }
+    }
+    for (id, kind) in live_nodes() {
+        if let Kind::Uniform(source) = kind {
+            number(id)?;
+            layout.uniforms.push(source)?;
+        }
+    }
+    hoisted.iter().try_for_each(|&id| number(id))?;
+    Ok(words)
+}
+
+/// Those of `all` that have a row, in order.
+fn ports(platform: &'static dyn Platform, all: &[(Port, Id)], rows: &Allocation) -> Built<Buffer<Port>> {
+    let order = |port: &Port| match port.signal {
+        Signal::Location(location) => (false, location, port.component),
+        Signal::BuiltIn(built_in) => (true, built_in as u8, port.component),
+    };
+    let mut ports = Buffer::<Port>::new(platform);
+    for port in all.iter().filter_map(|&(port, value)| Some(Port { row: rows.value(value)?, ..port })) {
+        let place = ports.partition_point(|other| order(other) < order(&port));
+        ports.push(port)?;
+        (place + 1..ports.len()).rev().for_each(|at| ports.swap(at - 1, at));
+    }
+    Ok(ports)
+}

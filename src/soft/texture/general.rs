@@ -1,0 +1,304 @@
+//! Any look-up in any texture, as OpenGL 3.3 section 3.8 defines it. The faces of a cube are filtered apart.
+
+use zerocopy::IntoBytes;
+
+use super::detail::{self, Footprint, Gradient};
+use super::texels::{self, Color};
+use super::{Detail, Lookup, Query, Texture};
+use crate::backend::{Compare, Filter, Format, TextureKind, Wrap};
+use crate::csir::{Dimension, Scalar};
+use crate::soft::simd::{F32, I32, Lanes, Operands};
+
+/// Across, up, and through the layers, faces or slices.
+type Point<S> = [F32<S>; 3];
+
+#[inline(always)]
+pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], lookup: &Lookup, operands: &mut Operands) {
+    let reader = &Reader { simd, texture, texels, lookup };
+    for vector in operands.vectors.clone() {
+        let inputs = &*operands;
+        let color = match lookup.query {
+            Query::Sample(detail) => {
+                let sample = &simd.outlined(
+                    #[inline(always)]
+                    || reader.locate(detail, inputs, vector),
+                );
+                simd.outlined(
+                    #[inline(always)]
+                    || reader.filter(sample),
+                )
+            }
+            Query::Fetch | Query::Size => simd.outlined(
+                #[inline(always)]
+                || {
+                    if lookup.query == Query::Fetch {
+                        reader.fetch(inputs, vector)
+                    } else {
+                        reader.size(inputs, vector)
+                    }
+                },
+            ),
+        };
+        for (position, component) in color.into_iter().enumerate() {
+            operands.set_result(position, vector, component);
+        }
+    }
+}
+
+struct Reader<'a, S> {
+    simd: S,
+    texture: &'a Texture,
+    texels: &'a [u8],
+    lookup: &'a Lookup,
+}
+
+/// Where to filter.
+struct Sample<S: Lanes> {
+    /// From 0 to 1 along the axes that are filtered, but in texels for a rectangle, and then the layer or face.
+    at: Point<S>,
+    detail: F32<S>,
+    /// What a shadow texture is compared with.
+    reference: F32<S>,
+}
+
+/// The level that each lane reads.
+struct Extent<S: Lanes> {
+    size: Point<S>,
+    pitch: I32<S>,
+    start: I32<S>,
+}
+
+impl<S: Lanes> Reader<'_, S> {
+    #[inline(always)]
+    fn extent(&self, level: I32<S>) -> Extent<S> {
+        let [width, height, pitch, start] = (level << 4).gather4(self.texture.levels.as_bytes());
+        let mut layers = self.simd.float(self.texture.descriptor.layers as f32);
+        if self.texture.descriptor.kind == TextureKind::D3 {
+            let halvings = ((self.simd.int(127) - level) << 23).as_float();
+            layers = (layers * halvings).floor().max(1.0);
+        }
+        Extent { size: [width.into(), height.into(), layers], pitch, start }
+    }
+
+    /// The texels at whole coordinates, or at the nearest ones inside.
+    #[inline(always)]
+    fn texel(&self, Extent { size, pitch, start }: &Extent<S>, at: Point<S>) -> Color<S> {
+        let mut whole = [*start; 3];
+        for axis in 0..3 {
+            whole[axis] = at[axis].clamp(0.0, size[axis] - 1.0).truncate_to_int();
+        }
+        let format = self.texture.descriptor.format;
+        let row = whole[2] * size[1].truncate_to_int() + whole[1];
+        texels::read(format, self.texels, *start + row * *pitch + (whole[0] << format.bytes().ilog2()))
+    }
+
+    /// The coordinates, with the layer in the third place.
+    #[inline(always)]
+    fn point(&self, operands: &Operands, vector: usize) -> Point<S> {
+        let mut at = [self.simd.float(0.0); 3];
+        for argument in 0..self.lookup.coordinates().min(3) {
+            at[if argument < self.lookup.axes() { argument } else { 2 }] =
+                operands.argument(self.simd, argument, vector);
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn size(&self, operands: &Operands, vector: usize) -> Color<S> {
+        let has_levels = self.lookup.dimension != Dimension::Rect;
+        let level = if has_levels { operands.argument(self.simd, 0, vector).as_int() } else { self.simd.int(0) };
+        let [width, height, layers] = self.extent(level.clamp(0, self.texture.descriptor.levels as i32 - 1)).size;
+        let second = if self.lookup.dimension == Dimension::D1 { layers } else { height };
+        let layers = layers.truncate_to_int().into();
+        [width.truncate_to_int().into(), second.truncate_to_int().into(), layers, layers]
+    }
+
+    /// Gives zeros outside the texture.
+    #[inline(always)]
+    fn fetch(&self, operands: &Operands, vector: usize) -> Color<S> {
+        let level = operands.argument(self.simd, self.lookup.coordinates(), vector).as_int();
+        let existing = level.clamp(0, self.texture.descriptor.levels as i32 - 1);
+        let (extent, mut at, mut inside) = (self.extent(existing), self.point(operands, vector), level.eq(existing));
+        for (axis, at) in at.iter_mut().enumerate() {
+            *at = (at.as_int() + i32::from(self.lookup.offset[axis])).to_float();
+            inside = inside & at.ge(0.0) & at.lt(extent.size[axis]);
+        }
+        let mut color = self.texel(&extent, at);
+        for component in &mut color {
+            *component = component.if_else(inside, 0.0);
+        }
+        color
+    }
+
+    #[inline(always)]
+    fn locate(&self, detail: Detail, operands: &Operands, vector: usize) -> Sample<S> {
+        let (simd, lookup, descriptor) = (self.simd, self.lookup, &self.texture.descriptor);
+        let mut at = self.point(operands, vector);
+        let mut gradients = [[simd.float(0.0); 2]; 3];
+        for (axis, gradient) in gradients.iter_mut().enumerate().take(lookup.axes()) {
+            *gradient = detail::gradient(simd, lookup, detail, operands, axis, vector);
+        }
+        if lookup.dimension == Dimension::Cube {
+            project_onto_face(&mut at, &mut gradients);
+        } else if lookup.arrayed {
+            at[2] = (at[2] + 0.5).floor();
+        }
+        let mut footprint = Footprint::new(simd);
+        for (gradient, size) in gradients.into_iter().zip([descriptor.width, descriptor.height, descriptor.layers]) {
+            footprint = footprint.along(gradient, if lookup.dimension == Dimension::Rect { 1.0 } else { size as f32 });
+        }
+        let mut reference = operands.argument(simd, lookup.coordinates(), vector);
+        if descriptor.format == Format::Depth24Stencil8 {
+            reference = reference.clamp(0.0, 1.0);
+        }
+        Sample { at, detail: footprint.level(self.texture, lookup, detail, operands, vector), reference }
+    }
+
+    /// The weighted sum of the texels around a sample, in one level or two.
+    #[inline(always)]
+    fn filter(&self, sample: &Sample<S>) -> Color<S> {
+        let (simd, sampler) = (self.simd, &self.texture.sampler);
+        let axes = if self.lookup.dimension == Dimension::Cube { 2 } else { self.lookup.axes().min(3) };
+        let is_linear = |filter| -i32::from(filter == Filter::Linear);
+        let linear = simd.int(is_linear(sampler.minify)).if_else(sample.detail.gt(0.0), is_linear(sampler.magnify));
+        let (first_level, next_weight) = detail::levels(self.texture, sample.detail);
+        let levels = 1 + i32::from(next_weight.gt(0.0).any());
+        let corners = if linear.any() { 1 << axes } else { 1 };
+
+        let mut sum = [simd.float(0.0); 4];
+        for level in 0..levels {
+            let extent = self.extent(first_level + level);
+            // For each axis the two texels, their weights, and whether they are in the border.
+            let mut sides = [[(sample.at[2], sum[0], linear); 2]; 3];
+            for (axis, sides) in sides.iter_mut().enumerate().take(axes) {
+                let scale = if self.lookup.dimension == Dimension::Rect { simd.float(1.0) } else { extent.size[axis] };
+                let position = sample.at[axis] * scale - simd.float(0.5).if_else(linear, 0.0);
+                let (first, offset) = (position.floor(), f32::from(self.lookup.offset[axis]));
+                let weight = (position - first).clamp(0.0, 1.0).if_else(linear, 0.0);
+                for (side, weight) in [simd.float(1.0) - weight, weight].into_iter().enumerate() {
+                    let (texel, outside) = self.wrap(axis, first + (offset + side as f32), extent.size[axis]);
+                    sides[side] = (texel, weight, outside);
+                }
+            }
+            for corner in 0..corners {
+                let mut weight = if level == 0 { simd.float(1.0) - next_weight } else { next_weight };
+                let (mut at, mut outside) = (sample.at, simd.int(0));
+                for axis in 0..axes {
+                    let (texel, share, in_border) = sides[axis][corner >> axis & 1];
+                    (at[axis], weight, outside) = (texel, weight * share, outside | in_border);
+                }
+                let color = self.shade(self.texel(&extent, at), outside, sample.reference);
+                if levels == 1 && corners == 1 {
+                    return color;
+                }
+                // An infinite texel with no weight must not make the sum NaN.
+                let counts = weight.gt(0.0);
+                for (sum, component) in sum.iter_mut().zip(color) {
+                    *sum = (component.as_int() & counts).as_float().mul_add(weight, *sum);
+                }
+            }
+        }
+        sum
+    }
+
+    /// The texel that stands at a whole coordinate, and the mask of the lanes where the border does.
+    #[inline(always)]
+    fn wrap(&self, axis: usize, texel: F32<S>, size: F32<S>) -> (F32<S>, I32<S>) {
+        let wrap =
+            if self.lookup.dimension == Dimension::Cube { Wrap::ClampToEdge } else { self.texture.sampler.wrap[axis] };
+        match wrap {
+            Wrap::ClampToEdge => (texel, self.simd.int(0)),
+            Wrap::ClampToBorder => (texel, texel.lt(0.0) | texel.ge(size)),
+            Wrap::Repeat | Wrap::MirroredRepeat => {
+                let period = if wrap == Wrap::Repeat { size } else { size + size };
+                let within = ((texel + 0.5) / period).floor().neg_mul_add(period, texel);
+                (within.min(size + size - 1.0 - within), self.simd.int(0))
+            }
+        }
+    }
+
+    /// What a texel counts as: itself, the border, or the result of comparing with either.
+    #[inline(always)]
+    fn shade(&self, mut color: Color<S>, outside: I32<S>, reference: F32<S>) -> Color<S> {
+        if outside.any() {
+            for (component, border) in color.iter_mut().zip(self.texture.border()) {
+                *component = self.simd.float(f32::from_bits(border)).if_else(outside, *component);
+            }
+        }
+        if self.lookup.shadow {
+            let (less, equal) = (reference.lt(color[0]), reference.eq(color[0]));
+            let passes = match self.texture.sampler.compare.unwrap_or(Compare::LessEqual) {
+                Compare::Never => self.simd.int(0),
+                Compare::Less => less,
+                Compare::Equal => equal,
+                Compare::LessEqual => less | equal,
+                Compare::Greater => !(less | equal),
+                Compare::NotEqual => !equal,
+                Compare::GreaterEqual => !less,
+                Compare::Always => self.simd.int(-1),
+            };
+            color[0] = self.simd.float(1.0).if_else(passes, 0.0);
+        }
+        color
+    }
+}
+
+impl Texture {
+    /// The bits of the border's colour, as if it were a texel.
+    #[inline(never)]
+    fn border(&self) -> [u32; 4] {
+        let format = self.descriptor.format;
+        let bits = self.sampler.border.map(|component| match format.scalar() {
+            Scalar::Float => component.to_bits(),
+            Scalar::Int => (component as i32).cast_unsigned(),
+            _ => component as u32,
+        });
+        let texel = &mut [0; 16][..format.bytes()];
+        format.encode(bits, texel);
+        format.decode(texel)
+    }
+}
+
+/// Turns a direction into a place on a face and that face's number, and its gradients likewise.
+#[inline(always)]
+fn project_onto_face<S: Lanes>(at: &mut Point<S>, gradients: &mut [Gradient<S>; 3]) {
+    let [x, y, z] = *at;
+    let simd = x.simd();
+    let along_z = z.abs().ge(x.abs().max(y.abs()));
+    let along_y = along_z.not_and(y.abs().ge(x.abs()));
+    let major = z.if_else(along_z, y.if_else(along_y, x));
+    let flip = major.as_int() & i32::MIN;
+    let face = Face { along_y, along_z, flip };
+
+    let [s, t, depth] = face.orient(*at);
+    let scale = simd.float(1.0) / depth;
+    let (s, t) = (s * scale, t * scale);
+    let number = (along_z & 4) | (along_y & 2) | flip.shr_unsigned(31);
+    *at = [s.mul_add(0.5, 0.5), t.mul_add(0.5, 0.5), number.to_float()];
+    for direction in 0..2 {
+        let [ds, dt, outwards] =
+            face.orient([gradients[0][direction], gradients[1][direction], gradients[2][direction]]);
+        gradients[0][direction] = s.neg_mul_add(outwards, ds) * scale * 0.5;
+        gradients[1][direction] = t.neg_mul_add(outwards, dt) * scale * 0.5;
+        gradients[2][direction] = simd.float(0.0);
+    }
+}
+
+/// The face of a cube that each lane looks at.
+struct Face<S: Lanes> {
+    along_y: I32<S>,
+    along_z: I32<S>,
+    /// The sign bit of the major axis.
+    flip: I32<S>,
+}
+
+impl<S: Lanes> Face<S> {
+    /// A vector in the face's own axes: across, up and outwards.
+    #[inline(always)]
+    fn orient(&self, [x, y, z]: Point<S>) -> Point<S> {
+        let Self { along_y, along_z, flip } = *self;
+        let across = (x.if_else(along_z, -z).as_int() ^ flip).as_float();
+        let outwards = z.if_else(along_z, y.if_else(along_y, x)).as_int() ^ flip;
+        [x.if_else(along_y, across), (z.as_int() ^ flip).as_float().if_else(along_y, -y), outwards.as_float()]
+    }
+}
