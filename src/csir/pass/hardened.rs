@@ -50,3 +50,46 @@ impl Hardened {
         self.0.thaw(scratch).map(HardenedModule)
     }
 }
+
+/// Panics unless `module` has the shape that this file describes.
+#[cfg(debug_assertions)]
+pub(super) fn assert_form(module: &Module) {
+    use super::expand::is_primitive;
+    use crate::csir::{Op, Scalar, Space, Type, TypeId};
+
+    let is_leaf = |ty: TypeId| ty.shape().is_some_and(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double);
+    let is_list = |ty| matches!(module.ty(ty), Type::Array { element, .. } if is_leaf(element));
+    assert_eq!(module.functions().len(), 1);
+    for global in module.globals().map(|id| module.global(id)) {
+        let fits = match global.space {
+            Space::Input | Space::Output => is_leaf(global.ty),
+            Space::Uniform => module.part_type(global.ty, 0) == Some(TypeId::UVEC4) && global.location == Some(0),
+            Space::Private => is_list(global.ty) && global.initializer.is_some(),
+            _ => matches!(module.ty(global.ty), Type::Texture(_)),
+        };
+        assert!(fits, "{global:?} is not hardened");
+    }
+    let (code, mut depth) = (&module.code, 0);
+    for (at, inst) in code.insts.iter().enumerate() {
+        let operands = code.operands(inst);
+        let space = operands.first().and_then(|&first| code.root(first)).map(|root| module.global(root).space);
+        let next = code.insts.get(at + 1).map(|next| next.op);
+        depth += i32::from(matches!(inst.op, Op::If | Op::Loop)) - i32::from(inst.op == Op::End);
+        let fits = match inst.op {
+            Op::Var => depth == 0 && module.pointee(inst.ty).is_some_and(|ty| is_leaf(ty) || is_list(ty)),
+            Op::Access => operands.len() == 2 && module.pointee(inst.ty).is_some_and(is_leaf),
+            Op::Load => space != Some(Space::Output) && (is_leaf(inst.ty) || space == Some(Space::Handle)),
+            Op::Store => space.is_none() || space == Some(Space::Output) && depth == 0,
+            Op::If | Op::Loop => inst.ty == TypeId::VOID,
+            Op::ExitIf | Op::ExitLoop | Op::Unreachable | Op::NextIteration | Op::Else | Op::End | Op::Discard => true,
+            Op::Continue => next == Some(Op::Continuing),
+            Op::Continuing => next == Some(Op::NextIteration),
+            Op::Return => next.is_none(),
+            Op::Select => inst.ty.shape().is_some_and(|shape| shape.booleans() == module.type_of(operands[0])),
+            Op::Divide | Op::Rem | Op::ShiftLeft | Op::ShiftRight => is_leaf(inst.ty),
+            op => is_primitive(op, inst.ty) && is_leaf(inst.ty),
+        };
+        assert!(fits, "{inst:?} is not hardened");
+    }
+    assert_eq!(code.insts.last().map(|last| last.op), Some(Op::Return));
+}
