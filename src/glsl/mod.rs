@@ -4,6 +4,7 @@
 //! recurses, and each frees its tables before the next begins.
 
 mod builtin;
+mod check;
 mod diagnostic;
 mod dump;
 mod keyword;
@@ -117,9 +118,7 @@ pub(crate) fn compile_observed(
     let mut log = open_log(module.stage(), source, options, report)?;
     let tree = read(module.scratch(), &options.limits, &mut log, finished)?;
     module.set_dialect(log.language.dialect());
-    let compiled = Err(
-        log.error(Location::START, format_args!("{} nodes were parsed, but nothing checks them yet", tree.nodes.len()))
-    );
+    let compiled = check::check(module, &tree, &options.limits, &mut log);
     finished(Phase::Check);
     log.verdict().and(compiled)
 }

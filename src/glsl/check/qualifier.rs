@@ -1,0 +1,207 @@
+//! Qualifiers: their order, and which may stand where.
+
+use super::spelling::Suggestion;
+use super::{Checked, Checker, Fault};
+use crate::csir::{Interpolation, Precision, Sampling};
+use crate::glsl::language::Availability;
+use crate::glsl::source::Location;
+use crate::glsl::symbol::Symbol;
+use crate::glsl::tree::Qualifier;
+
+/// Qualifiers that exclude each other, in the order in which the kinds must be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Invariant,
+    Interpolation,
+    Centroid,
+    Const,
+    Storage,
+    Precision,
+}
+
+impl Kind {
+    const COUNT: usize = Self::Precision as usize + 1;
+
+    fn of(qualifier: Qualifier) -> Self {
+        use Qualifier as Q;
+        match qualifier {
+            Q::Invariant => Self::Invariant,
+            Q::Flat | Q::Smooth | Q::NoPerspective => Self::Interpolation,
+            Q::Centroid => Self::Centroid,
+            Q::Const => Self::Const,
+            Q::Attribute | Q::Varying | Q::Uniform | Q::In | Q::Out | Q::InOut => Self::Storage,
+            Q::Lowp | Q::Mediump | Q::Highp => Self::Precision,
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// What stands in `layout(...)`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Layout: u16 {
+        const LOCATION = 1 << 0;
+        const INDEX = 1 << 1;
+        const SHARED = 1 << 2;
+        const PACKED = 1 << 3;
+        const STD140 = 1 << 4;
+        const ROW_MAJOR = 1 << 5;
+        const COLUMN_MAJOR = 1 << 6;
+        const ORIGIN_UPPER_LEFT = 1 << 7;
+        const PIXEL_CENTER_INTEGER = 1 << 8;
+    }
+}
+
+impl Layout {
+    pub const NONE: Self = Self::empty();
+    pub const MATRIX: Self = Self::ROW_MAJOR.union(Self::COLUMN_MAJOR);
+    pub const BLOCK: Self = Self::MATRIX.union(Self::SHARED).union(Self::PACKED).union(Self::STD140);
+    pub const FRAGMENT_COORD: Self = Self::ORIGIN_UPPER_LEFT.union(Self::PIXEL_CENTER_INTEGER);
+    const WITH_VALUE: Self = Self::LOCATION.union(Self::INDEX);
+}
+
+static LAYOUTS: [(&str, Layout, Availability); 9] = {
+    let location = Availability::since(330, 300).union(Availability::ARB_EXPLICIT_ATTRIB_LOCATION);
+    [
+        ("location", Layout::LOCATION, location.union(Availability::CHRISOS)),
+        ("index", Layout::INDEX, location.difference(Availability::ES)),
+        ("shared", Layout::SHARED, Availability::since(140, 300)),
+        ("packed", Layout::PACKED, Availability::since(140, 300)),
+        ("std140", Layout::STD140, Availability::since(140, 300)),
+        ("row_major", Layout::ROW_MAJOR, Availability::since(140, 300)),
+        ("column_major", Layout::COLUMN_MAJOR, Availability::since(140, 300)),
+        ("origin_upper_left", Layout::ORIGIN_UPPER_LEFT, Availability::desktop(150)),
+        ("pixel_center_integer", Layout::PIXEL_CENTER_INTEGER, Availability::desktop(150)),
+    ]
+};
+
+/// The qualifiers of one declaration.
+#[derive(Clone, Copy)]
+pub(super) struct Qualifiers {
+    pub at: Location,
+    written: [Option<Qualifier>; Kind::COUNT],
+    pub layout: Layout,
+    pub location: Option<u32>,
+}
+
+impl Qualifiers {
+    pub fn new(at: Location) -> Self {
+        Self { at, written: [None; Kind::COUNT], layout: Layout::NONE, location: None }
+    }
+
+    pub fn get(&self, kind: Kind) -> Option<Qualifier> {
+        self.written[kind as usize]
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.get(kind).is_some()
+    }
+
+    pub fn storage(&self) -> Option<Qualifier> {
+        self.get(Kind::Storage)
+    }
+
+    pub fn precision(&self) -> Option<Precision> {
+        self.get(Kind::Precision)?.precision()
+    }
+
+    pub fn interpolation(&self) -> Interpolation {
+        match self.get(Kind::Interpolation) {
+            Some(Qualifier::Flat) => Interpolation::Flat,
+            Some(Qualifier::NoPerspective) => Interpolation::Linear,
+            _ => Interpolation::Perspective,
+        }
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        if self.has(Kind::Centroid) { Sampling::Centroid } else { Sampling::Center }
+    }
+
+    /// Whether matrices are stored by rows, if the layout says.
+    pub fn row_major(&self) -> Option<bool> {
+        self.layout.intersects(Layout::MATRIX).then_some(self.layout.contains(Layout::ROW_MAJOR))
+    }
+
+    /// The first one written of `kind` or of a later kind.
+    fn first_from(&self, kind: Kind) -> Option<Qualifier> {
+        self.written[kind as usize..].iter().find_map(|&qualifier| qualifier)
+    }
+}
+
+impl Checker<'_, '_, '_> {
+    pub(super) fn current_qualifiers(&self) -> Qualifiers {
+        self.qualifiers.last().copied().unwrap_or(Qualifiers::new(self.at))
+    }
+
+    pub(super) fn pop_qualifiers(&mut self) -> Qualifiers {
+        self.qualifiers.pop().unwrap_or(Qualifiers::new(self.at))
+    }
+
+    #[inline(never)]
+    pub(super) fn qualifier(&mut self, qualifier: Qualifier) -> Checked<()> {
+        let (kind, word) = (Kind::of(qualifier), <&str>::from(qualifier));
+        let qualifiers = self.qualifiers.last_mut().ok_or(Fault::Reported)?;
+        let earlier = qualifiers.first_from(kind);
+        qualifiers.written[kind as usize].get_or_insert(qualifier);
+        match earlier.map(|earlier| (Kind::of(earlier), <&str>::from(earlier))) {
+            Some((_, earlier)) if earlier == word => refuse!(self, "'{word}' is written twice"),
+            Some((same, earlier)) if same == kind => refuse!(self, "'{word}' and '{earlier}' exclude each other"),
+            Some((_, earlier)) if !self.is_chrisos() => refuse!(self, "'{word}' must come before '{earlier}'"),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn layout(&mut self, name: Symbol, has_value: bool) -> Checked<()> {
+        let value = has_value.then(|| self.pop()).and_then(|value| self.builder.integer_of(value.value?));
+        let (name, is_es) = (self.text(name), self.log.language.is_es());
+        let matches = |known: &str| if is_es { known == name } else { known.eq_ignore_ascii_case(name) };
+        let Some(&(name, layout, availability)) = LAYOUTS.iter().find(|(known, ..)| matches(known)) else {
+            let suggestion = Suggestion::among(name, &mut LAYOUTS.iter().map(|&(known, ..)| known));
+            refuse!(self, "unknown layout qualifier '{name}'{suggestion}")
+        };
+        self.require(availability, format_args!("the layout qualifier '{name}'"))?;
+        match value {
+            None if Layout::WITH_VALUE.contains(layout) => refuse!(self, "'{name}' needs a value, as in '{name} = 0'"),
+            Some(_) if !Layout::WITH_VALUE.contains(layout) => refuse!(self, "'{name}' takes no value"),
+            Some(number) if number < 0 => refuse!(self, "'{name}' cannot be negative"),
+            Some(1..) if layout == Layout::INDEX => {
+                refuse!(self, "dual-source blending is not supported: 'index' is 0")
+            }
+            _ => {}
+        }
+        let is_chrisos = self.is_chrisos();
+        let qualifiers = self.qualifiers.last_mut().ok_or(Fault::Reported)?;
+        if Layout::MATRIX.contains(layout) {
+            qualifiers.layout -= Layout::MATRIX;
+        }
+        qualifiers.layout |= layout;
+        if layout == Layout::LOCATION {
+            qualifiers.location = value.map(|location| location as u32);
+        }
+        match qualifiers.first_from(Kind::Centroid).map(<&str>::from) {
+            Some(earlier) if !is_chrisos => refuse!(self, "'layout' must come before '{earlier}'"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses any of `qualifiers` but those of these `kinds` and this `layout`. `what` is what they qualify.
+    pub(super) fn permit(
+        &mut self,
+        qualifiers: &Qualifiers,
+        kinds: &[Kind],
+        layout: Layout,
+        what: &str,
+    ) -> Checked<()> {
+        if self.is_chrisos() {
+            return Ok(());
+        }
+        let mut written = qualifiers.written.iter().flatten();
+        if let Some(&qualifier) = written.find(|&&qualifier| !kinds.contains(&Kind::of(qualifier))) {
+            refuse!(self, qualifiers.at, "'{}' is not allowed on {what}", <&str>::from(qualifier));
+        }
+        if let Some((name, ..)) = LAYOUTS.iter().find(|(_, flag, _)| (qualifiers.layout - layout).contains(*flag)) {
+            refuse!(self, qualifiers.at, "the layout qualifier '{name}' is not allowed on {what}");
+        }
+        Ok(())
+    }
+}
