@@ -247,7 +247,7 @@ impl<'m, 's> Builder<'m, 's> {
         }
         let inst = Inst {
             op,
-            exact: self.exact && op.is_contractible() && ty.shape().is_some_and(|shape| shape.scalar.is_float()),
+            exact: self.exact && op.can_be_exact(ty),
             ty,
             name: Name::NONE,
             origin: self.origin,

@@ -1,6 +1,7 @@
 //! CSIR: a typed, structured intermediate representation of shaders.
 
 mod builder;
+mod built_in;
 mod code;
 mod error;
 pub(crate) mod eval;
@@ -11,9 +12,12 @@ mod module;
 mod op;
 pub(crate) mod pass;
 mod place;
+mod structure;
 pub mod text;
 mod types;
 mod typing;
+pub mod uniformity;
+mod verify;
 mod walk;
 
 pub use builder::Builder;
@@ -29,6 +33,8 @@ pub use layout::{Layouts, Packing, Stored};
 pub use module::Module;
 pub use op::{Arguments, Count, Effect, Leading, Op, OpKind, Stages, Uniformity};
 pub(crate) use place::{place, uniform_packing};
+pub(crate) use structure::{CallOrder, Roots};
 pub use types::{Dimension, ImageFormat, ImageType, Member, Scalar, Shape, Space, Struct, TextureType, Type, TypeId};
 pub use typing::Misfit;
+pub use verify::{VerifyError, Violation, verify};
 pub(crate) use walk::{Visit, Walk};

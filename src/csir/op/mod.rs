@@ -8,7 +8,7 @@ use core::fmt;
 pub(crate) use row::{Kinds, Rule};
 pub use table::Op;
 
-use super::Stage;
+use super::{Stage, TypeId};
 
 /// The part that an operation plays in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +174,10 @@ impl Op {
     /// Whether each component of its value comes from the same component of each operand, and from nothing else.
     pub const fn is_componentwise(self) -> bool {
         matches!(self.rule(), Rule::Componentwise(_) | Rule::Test(_) | Rule::Convert)
+    }
+
+    pub(super) fn can_be_exact(self, result: TypeId) -> bool {
+        self.is_contractible() && result.shape().is_some_and(|shape| shape.scalar.is_float())
     }
 
     pub(crate) const fn rule(self) -> Rule {

@@ -20,8 +20,12 @@ bitflags::bitflags! {
 }
 
 impl Kinds {
+    pub const fn of(scalar: Scalar) -> Self {
+        Self::from_bits_retain(1 << scalar as u8)
+    }
+
     pub const fn has(self, scalar: Scalar) -> bool {
-        self.bits() & 1 << scalar as u8 != 0
+        self.contains(Self::of(scalar))
     }
 }
 

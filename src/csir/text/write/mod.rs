@@ -63,7 +63,8 @@ impl<'m, 's> Writer<'m, 's> {
         self.label(self.module.function(id).name, self.labels.functions[id.index()])
     }
 
-    fn struct_label(&self, ty: TypeId, name: Name) -> Label<'m> {
+    fn struct_label(&self, ty: TypeId) -> Label<'m> {
+        let name = if let Type::Struct(declared) = self.module.ty(ty) { declared.name } else { Name::NONE };
         self.label(name, ty.table_index().and_then(|index| self.labels.types[index]))
     }
 
@@ -77,9 +78,9 @@ impl<'m, 's> Writer<'m, 's> {
             Dialect::GlslEs(version) => write!(f, " :dialect :glsl-es {version}")?,
         }
         for ty in self.module.types() {
-            if let Type::Struct(declared) = self.module.ty(ty) {
+            if let Type::Struct(_) = self.module.ty(ty) {
                 f.write_str(FORM)?;
-                self.declare_struct(f, ty, declared.name)?;
+                self.declare_struct(f, ty)?;
             }
         }
         self.module.globals().try_for_each(|id| f.write_str(FORM).and_then(|()| self.global(f, id)))?;
@@ -91,8 +92,8 @@ impl<'m, 's> Writer<'m, 's> {
         f.write_str(")\n")
     }
 
-    fn declare_struct(&self, f: &mut dyn Write, ty: TypeId, name: Name) -> fmt::Result {
-        let label = self.struct_label(ty, name);
+    pub fn declare_struct(&self, f: &mut dyn Write, ty: TypeId) -> fmt::Result {
+        let label = self.struct_label(ty);
         write!(f, "(:struct {label}")?;
         label.write_name_option(f)?;
         for member in self.module.members(ty) {

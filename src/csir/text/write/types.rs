@@ -23,7 +23,7 @@ impl Writer<'_, '_> {
                 }
                 Type::Void => break f.write_str(":void")?,
                 Type::Numeric(shape) => break write!(f, ":{shape}")?,
-                Type::Struct(declared) => break write!(f, "{}", self.struct_label(ty, declared.name))?,
+                Type::Struct(_) => break write!(f, "{}", self.struct_label(ty))?,
                 Type::Texture(texture) => {
                     write!(f, ":{}sampler", texture.texel.prefix())?;
                     break write_handle_shape(f, texture)?;
