@@ -298,3 +298,6 @@ impl Parser<'_, '_, '_> {
         self.expect(bracket)
     }
 }
+
+#[cfg(test)]
+mod tests;

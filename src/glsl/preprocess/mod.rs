@@ -156,3 +156,6 @@ impl Preprocessor<'_, '_, '_> {
         self.expect(LexemeKind::End, "the end of the directive")
     }
 }
+
+#[cfg(test)]
+mod tests;
