@@ -18,6 +18,8 @@ mod routine;
 mod scalarize;
 mod schedule;
 mod simplify;
+#[cfg(test)]
+mod tests;
 mod translate;
 
 pub(crate) use invocation::{Invocation, LentTexture};

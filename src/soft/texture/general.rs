@@ -1,8 +1,9 @@
-//! Any look-up in any texture, as OpenGL 3.3 section 3.8 defines it. The faces of a cube are filtered apart.
+//! Any look-up in any texture, as OpenGL 3.3 section 3.8 defines it.
 
 use zerocopy::IntoBytes;
 
-use super::detail::{self, Footprint, Gradient};
+use super::cube;
+use super::detail::{self, Footprint};
 use super::texels::{self, Color};
 use super::{Detail, Lookup, Query, Texture};
 use crate::backend::{Compare, Filter, Format, TextureKind, Wrap};
@@ -10,7 +11,7 @@ use crate::csir::{Dimension, Scalar};
 use crate::soft::simd::{F32, I32, Lanes, Operands};
 
 /// Across, up, and through the layers, faces or slices.
-type Point<S> = [F32<S>; 3];
+pub(super) type Point<S> = [F32<S>; 3];
 
 #[inline(always)]
 pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], lookup: &Lookup, operands: &mut Operands) {
@@ -139,7 +140,8 @@ impl<S: Lanes> Reader<'_, S> {
             *gradient = detail::gradient(simd, lookup, detail, operands, axis, vector);
         }
         if lookup.dimension == Dimension::Cube {
-            project_onto_face(&mut at, &mut gradients);
+            cube::project_gradients(at, &mut gradients);
+            at = cube::project(at);
         } else if lookup.arrayed {
             at[2] = (at[2] + 0.5).floor();
         }
@@ -186,6 +188,9 @@ impl<S: Lanes> Reader<'_, S> {
                 for axis in 0..axes {
                     let (texel, share, in_border) = sides[axis][corner >> axis & 1];
                     (at[axis], weight, outside) = (texel, weight * share, outside | in_border);
+                }
+                if self.lookup.dimension == Dimension::Cube && corners > 1 {
+                    at = cube::across_edges(at, extent.size[0], linear);
                 }
                 let color = self.shade(self.texel(&extent, at), outside, sample.reference);
                 if levels == 1 && corners == 1 {
@@ -256,49 +261,5 @@ impl Texture {
         let texel = &mut [0; 16][..format.bytes()];
         format.encode(bits, texel);
         format.decode(texel)
-    }
-}
-
-/// Turns a direction into a place on a face and that face's number, and its gradients likewise.
-#[inline(always)]
-fn project_onto_face<S: Lanes>(at: &mut Point<S>, gradients: &mut [Gradient<S>; 3]) {
-    let [x, y, z] = *at;
-    let simd = x.simd();
-    let along_z = z.abs().ge(x.abs().max(y.abs()));
-    let along_y = along_z.not_and(y.abs().ge(x.abs()));
-    let major = z.if_else(along_z, y.if_else(along_y, x));
-    let flip = major.as_int() & i32::MIN;
-    let face = Face { along_y, along_z, flip };
-
-    let [s, t, depth] = face.orient(*at);
-    let scale = simd.float(1.0) / depth;
-    let (s, t) = (s * scale, t * scale);
-    let number = (along_z & 4) | (along_y & 2) | flip.shr_unsigned(31);
-    *at = [s.mul_add(0.5, 0.5), t.mul_add(0.5, 0.5), number.to_float()];
-    for direction in 0..2 {
-        let [ds, dt, outwards] =
-            face.orient([gradients[0][direction], gradients[1][direction], gradients[2][direction]]);
-        gradients[0][direction] = s.neg_mul_add(outwards, ds) * scale * 0.5;
-        gradients[1][direction] = t.neg_mul_add(outwards, dt) * scale * 0.5;
-        gradients[2][direction] = simd.float(0.0);
-    }
-}
-
-/// The face of a cube that each lane looks at.
-struct Face<S: Lanes> {
-    along_y: I32<S>,
-    along_z: I32<S>,
-    /// The sign bit of the major axis.
-    flip: I32<S>,
-}
-
-impl<S: Lanes> Face<S> {
-    /// A vector in the face's own axes: across, up and outwards.
-    #[inline(always)]
-    fn orient(&self, [x, y, z]: Point<S>) -> Point<S> {
-        let Self { along_y, along_z, flip } = *self;
-        let across = (x.if_else(along_z, -z).as_int() ^ flip).as_float();
-        let outwards = z.if_else(along_z, y.if_else(along_y, x)).as_int() ^ flip;
-        [x.if_else(along_y, across), (z.as_int() ^ flip).as_float().if_else(along_y, -y), outwards.as_float()]
     }
 }

@@ -3,6 +3,7 @@
 //! [`general`] can do any of them. [`packed`] does the usual ones, 2D with four bytes to a texel, in integers.
 //! Both read the image's own texels, and no coordinate can make them read anything else.
 
+mod cube;
 mod detail;
 mod general;
 mod packed;

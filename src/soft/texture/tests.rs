@@ -113,6 +113,14 @@ fn a_direction_finds_its_face_and_corner() {
 }
 
 #[test]
+fn filtering_crosses_the_edges_of_a_cube() {
+    let cube = Case::counting(TextureKind::Cube, [2, 2, 6], LINEAR, AT_LEVEL);
+    assert_eq!(cube.red(&[1.0, 0.5, 1.0, 0.0]), (0.0 + 17.0) / 2.0);
+    assert_eq!(cube.red(&[-1.0, -1.0, 0.5, 0.0]), (7.0 + 12.0) / 2.0);
+    assert_eq!(cube.red(&[0.5, 1.0, -1.0, 0.0]), (9.0 + 20.0) / 2.0);
+}
+
+#[test]
 fn gradients_choose_the_level() {
     let case = Case::counting(TextureKind::D2, [4, 4, 1], NEAREST, Query::Sample(Detail::Gradients));
     assert_eq!([0.25, 0.5, 1.0, 9.0].map(|step| case.red(&[0.0, 0.0, 0.1, 0.0, 0.0, step])), [0.0, 16.0, 20.0, 20.0]);

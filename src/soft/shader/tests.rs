@@ -1,0 +1,175 @@
+//! GLSL through the whole translation, on lanes that diverge, against the same computation in Rust.
+
+use super::forms::Form;
+use super::*;
+use crate::csir::pass::{Hardening, harden};
+use crate::csir::{Error, Module, Space, Stage, place};
+use crate::platform::Host;
+use crate::{Limits, ScratchBlock, glsl};
+
+fn translate(text: &str, optimize: bool, limits: &Limits, variant: &Variant) -> Result<Shader, Error> {
+    let mut block = ScratchBlock::new(Host::shared(), limits.scratch_bytes())?;
+    let scratch = block.lend();
+    let mut module = Module::new(&scratch, Stage::Fragment);
+    let source = glsl::Source { name: "test", text: text.as_bytes() };
+    glsl::compile(&mut module, source, &glsl::Options::default(), &mut |message| eprintln!("{message}")).unwrap();
+    for space in [Space::Input, Space::Output, Space::Uniform, Space::Handle] {
+        place(&mut module, space, limits)?;
+    }
+    let hardened = harden(module, &Limits::GENERAL, Hardening { optimize, live_outputs: u32::MAX })?;
+    Shader::new(Host::shared(), &hardened, limits, variant)
+}
+
+/// A shader that has the lane's number in `x` and `n`, and gives `r`. Element i of `u` is (i, 10 i, 100 i, 1000 i).
+fn source(body: &str) -> String {
+    format!(
+        "#version 330\nin float x; uniform vec4 u[8]; out float r; void main() {{ int n = int(x); r = 0.0; {body} }}"
+    )
+}
+
+fn shader(body: &str) -> Shader {
+    translate(&source(body), true, &Limits::GENERAL, &Variant::WHOLE).unwrap()
+}
+
+fn run(shader: &Shader, level: Level, active: u64, budget: u64) -> ([f32; LANES], Outcome) {
+    let mut workspace = Workspace::new(Host::shared());
+    workspace.reserve(shader).unwrap();
+    workspace.rows.iter_mut().for_each(|row| row.lanes_mut().fill(0xdead_beef));
+    let uniforms: [Slot; 8] = core::array::from_fn(|at| [1, 10, 100, 1000].map(|unit| ((unit * at) as f32).to_bits()));
+    let mut prepared = vec![0; shader.prepared_words()];
+    shader.prepare(level, &mut workspace, &uniforms, &mut prepared);
+    for port in shader.inputs() {
+        *workspace.rows[port.row as usize].lanes_mut() = core::array::from_fn(|lane| (lane as f32).to_bits());
+    }
+    let outcome =
+        shader.run(level, &mut workspace, &Resources { prepared: &prepared, textures: Textures::NONE }, active, budget);
+    let row = shader.outputs().first().map_or(0, |port| port.row as usize);
+    (workspace.rows[row].lanes().map(f32::from_bits), outcome)
+}
+
+#[track_caller]
+fn check(body: &str, expected: impl Fn(i32) -> i32) {
+    for optimize in [false, true] {
+        let shader = translate(&source(body), optimize, &Limits::GENERAL, &Variant::WHOLE).unwrap();
+        for level in Level::all() {
+            let expected: [f32; LANES] = core::array::from_fn(|lane| expected(lane as i32) as f32);
+            assert_eq!(run(&shader, level, u64::MAX, u64::MAX).0, expected, "{level:?}, optimised: {optimize}");
+        }
+    }
+}
+
+#[test]
+fn floats_round_as_they_should() {
+    check("r = floor(x / 41.0) + 10.0 * mod(x, 7.0) + 100.0 * ceil(x / 7.0);", |n| {
+        n / 41 + 10 * (n % 7) + 100 * ((n + 6) / 7)
+    });
+    check("r = trunc((x - 30.0) / 4.0) * sign(20.0 - x) - abs(x - 9.0);", |n| {
+        (n - 30) / 4 * (20 - n).signum() - (n - 9).abs()
+    });
+    check("r = pow(x - 5.0, 3.0) + clamp(-x * u[2].x, -50.0, -u[1].y);", |n| (n - 5).pow(3) + (-2 * n).clamp(-50, -10));
+    check("r = dFdx(x * x) + 1000.0 * dFdy(x);", |n| 2 * (n & !1) + 1 + 2000);
+}
+
+#[test]
+fn integers_wrap_divide_and_shift() {
+    check("r = float((n - 30) / 4 + (n - 30) / 7 * 100 + 1000 % (n + 1));", |n| {
+        (n - 30) / 4 + (n - 30) / 7 * 100 + 1000 % (n + 1)
+    });
+    check("r = float((-n << (n & 3)) >> 1) + float(0x80000000u >> uint(n / 4 + 12));", |n| {
+        (-n << (n & 3) >> 1) + (1 << (19 - n / 4))
+    });
+    check("uint big = uint(x * 67108864.0); r = float(max(big, 0x90000000u)) / 67108864.0 + float(big < 5u);", |n| {
+        n.max(36) + i32::from(n == 0)
+    });
+}
+
+#[test]
+fn lanes_take_their_own_branches() {
+    let body = "if (n % 3 == 0) { r = x; if (n > 30) r = floor(exp2(x - 60.0)); } else if (n < 9) r = -1.0; else r = u[n & 7].y;";
+    check(body, |n| match n {
+        _ if n % 3 == 0 && n > 30 => 8 >> (63 - n).min(9),
+        _ if n % 3 == 0 => n,
+        ..9 => -1,
+        _ => 10 * (n & 7),
+    });
+    check("switch (n) { case 1: r = 5.0; case 2: r += 1.0; break; case 40: return; default: r = x; } r *= 2.0;", |n| {
+        match n {
+            1 => 12,
+            2 => 2,
+            40 => 0,
+            _ => 2 * n,
+        }
+    });
+}
+
+#[test]
+fn lanes_leave_loops_in_their_own_time() {
+    check("for (n++; n != 1; r++) n = n % 2 == 0 ? n / 2 : 3 * n + 1;", |n| {
+        let steps = core::iter::successors(Some(n + 1), |&n| Some(if n % 2 == 0 { n / 2 } else { 3 * n + 1 }));
+        steps.take_while(|&n| n != 1).count() as i32
+    });
+    check("float a = 0.0, b = 1.0; for (int i = 0; i < n % 20; i++) { float t = a; a = b; b += t; } r = a;", |n| {
+        (0..n % 20).fold((0, 1), |(a, b), _| (b, a + b)).0
+    });
+    let nested = "for (int i = 0; i < n % 7; i++) { if (i == 2) continue;
+        int j = i; for (; j < 9; j++) { if (i * j > n / 3) break; r += float(j); } r += float(100 * j); }";
+    check(nested, |n| {
+        let round = |i| {
+            let end = (i..9).find(|j| i * j > n / 3).unwrap_or(9);
+            (i..end).sum::<i32>() + 100 * end
+        };
+        (0..n % 7).filter(|&i| i != 2).map(round).sum()
+    });
+}
+
+#[test]
+fn arrays_take_an_index_from_each_lane() {
+    let body = "const ivec2 table[3] = ivec2[](ivec2(1, 2), ivec2(3, 4), ivec2(5, 6));
+        int a[5] = int[](0, 1, 2, 3, 4); int before = a[2]; if (n > 9) a[n % 5] = table[n % 3].y * 10;
+        r = float(before + a[2] + 100 * a[n / 13]) + u[int(u[3].x)].w;";
+    check(body, |n| {
+        let mut a = [0, 1, 2, 3, 4];
+        if n > 9 {
+            a[n as usize % 5] = 20 * (n % 3 + 1);
+        }
+        2 + a[2] + 100 * a[n as usize / 13] + 3000
+    });
+}
+
+#[test]
+fn a_variant_for_discards_computes_nothing_else() {
+    let body = source("r = sin(x); if (n % 2 == 1) discard; for (int i = 0; i < n; i++) r = cos(r);");
+    let variant = Variant { locations: [0; 32], built_ins: false };
+    let shader = translate(&body, true, &Limits::GENERAL, &variant).unwrap();
+    assert!(shader.outputs().is_empty() && shader.body.calls.is_empty());
+    for level in Level::all() {
+        assert_eq!(run(&shader, level, !0xf, u64::MAX).1.discarded, 0xaaaa_aaaa_aaaa_aaa0);
+    }
+}
+
+#[test]
+fn uniform_work_is_hoisted_and_a_chain_stays_in_registers() {
+    let shader = shader("r = clamp(x * sin(u[1].x) + length(u[2]), 0.0, 1.0);");
+    assert!(shader.body.calls.is_empty());
+    let steps = shader.body.instructions.iter().map(|instruction| Form::of(instruction.opcode.into()).steps().len());
+    assert_eq!(steps.sum::<usize>(), 3);
+    assert!(shader.body.instructions.len() < 3);
+}
+
+#[test]
+fn loops_cost_what_active_lanes_need_and_stop_at_the_budget() {
+    let shader = shader("while (r < x * 100.0) r++;");
+    for level in Level::all() {
+        let work = |active, budget| run(&shader, level, active, budget).1.work;
+        assert!(work(0b11, u64::MAX) * 20 < work(u64::MAX, u64::MAX));
+        assert!((10_001..20_000).contains(&work(u64::MAX, 10_000)));
+    }
+}
+
+#[test]
+fn rows_are_limited() {
+    let body = source("float a[100]; a[n] = x; r = a[63 - n];");
+    let with = |registers| translate(&body, true, &Limits { registers, ..Limits::GENERAL }, &Variant::WHOLE).err();
+    assert_eq!(with(100), Some(Error::Limit { name: "registers", limit: 100 }));
+    assert_eq!(with(110), None);
+}
