@@ -1,74 +1,94 @@
 //! Every limit, as data.
 
-/// How much a shader, a frame and an owner may ask for. Start from a preset, and change fields as needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// How much a shader, a frame and an owner may ask for. Start from a preset, and change fields as needed.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Limits {
+            $($(#[$doc])* pub $name: u32,)*
+        }
+
+        impl Limits {
+            /// The name of every field, as messages give it.
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
+
+            pub(crate) fn by_name(&mut self, name: &str) -> Option<&mut u32> {
+                match name {
+                    $(stringify!($name) => Some(&mut self.$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+limits! {
     /// Bytes of one source.
-    pub source_bytes: u32,
+    source_bytes,
     /// Tokens of one source, after macro expansion.
-    pub tokens: u32,
+    tokens,
     /// Bytes of one name.
-    pub name_bytes: u32,
+    name_bytes,
     /// Depth of brackets, blocks, types, macro calls and `#if` groups. Chains of operators and `else if` are flat.
-    pub nesting: u32,
+    nesting,
     /// Tokens that macro expansion may read and write, in all.
-    pub macro_work: u32,
+    macro_work,
     /// Errors kept in one log.
-    pub errors: u32,
+    errors,
     /// Parameters of one function.
-    pub parameters: u32,
+    parameters,
     /// Calls within calls.
-    pub call_depth: u32,
+    call_depth,
     /// Scalars in one variable, such as an array.
-    pub variable_scalars: u32,
+    variable_scalars,
     /// Scalars that one invocation holds at once, in values and variables.
-    pub registers: u32,
+    registers,
     /// CSIR instructions of one shader, before or after inlining.
-    pub instructions: u32,
+    instructions,
     /// Steps that checking, or all passes together, may spend on one shader.
-    pub compile_work: u32,
+    compile_work,
     /// Loop rounds of one invocation, in all; loops end early past it. In the `chrisos` profile, of each loop.
-    pub loop_rounds: u32,
+    loop_rounds,
     /// Attribute locations. At most 16.
-    pub attributes: u32,
+    attributes,
     /// Varying slots, of four scalars each. At most 32.
-    pub varyings: u32,
+    varyings,
     /// Samplers of one stage. At most 16.
-    pub samplers: u32,
+    samplers,
     /// Uniform slots of one stage, of four scalars each, uniform blocks included. At most 4096.
-    pub uniform_slots: u32,
+    uniform_slots,
     /// Colour outputs. At most 4.
-    pub color_outputs: u32,
+    color_outputs,
     /// KiB of scratch memory for one compile or link.
-    pub scratch_kib: u32,
+    scratch_kib,
 
     /// Contexts alive at once.
-    pub contexts: u32,
+    contexts,
     /// Targets alive at once.
-    pub targets: u32,
+    targets,
     /// Meshes alive at once.
-    pub meshes: u32,
+    meshes,
     /// Textures alive at once.
-    pub textures: u32,
+    textures,
     /// Program instances alive at once.
-    pub instances: u32,
+    instances,
     /// Pixels across a target.
-    pub target_width: u32,
+    target_width,
     /// Pixels down a target.
-    pub target_height: u32,
+    target_height,
     /// Texels along any side of a texture.
-    pub texture_size: u32,
+    texture_size,
     /// Vertices that the mesh builder collects.
-    pub builder_vertices: u32,
+    builder_vertices,
     /// Objects of one owner, of all kinds together.
-    pub owner_objects: u32,
+    owner_objects,
     /// KiB of pixels, texels and vertices of one owner.
-    pub owner_kib: u32,
+    owner_kib,
     /// KiB in which the software back end holds pending draws. When they are full, it draws what it has.
-    pub frame_kib: u32,
+    frame_kib,
     /// Work of one software frame, in millions of shader instructions on one vertex or pixel.
-    pub frame_work: u32,
+    frame_work,
 }
 
 impl Limits {

@@ -37,10 +37,12 @@ impl<T> DerefMut for Boxed<T> {
 /// A value that lives until its last clone is dropped.
 pub(crate) struct Shared<T>(NonNull<Counted<T>>);
 
+/// The value comes first, so that its address is the block's.
+#[repr(C)]
 struct Counted<T> {
+    value: T,
     owners: AtomicUsize,
     platform: &'static dyn Platform,
-    value: T,
 }
 
 // SAFETY: as for `Arc`: any thread may read the value, and any may drop it.
@@ -59,6 +61,26 @@ impl<T> Shared<T> {
     /// Whether both are clones of one value.
     pub fn same(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+
+    /// The address of the value, valid while any clone lives.
+    #[cfg(feature = "ffi")]
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.as_ptr().cast()
+    }
+
+    /// Gives up this clone without dropping it.
+    #[cfg(feature = "ffi")]
+    pub fn into_raw(self) -> *mut T {
+        core::mem::ManuallyDrop::new(self).as_ptr()
+    }
+
+    /// # Safety
+    ///
+    /// `value` is null, or came from `into_raw` and is not used again.
+    #[cfg(feature = "ffi")]
+    pub unsafe fn from_raw(value: *mut T) -> Option<Self> {
+        NonNull::new(value.cast()).map(Self)
     }
 
     fn counted(&self) -> &Counted<T> {

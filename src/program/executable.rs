@@ -1,5 +1,6 @@
 //! What a link gives to the back ends.
 
+use crate::csir::Stage;
 use crate::csir::pass::Hardened;
 
 /// Four words of uniform storage, or the four components of an attribute.
@@ -32,3 +33,17 @@ pub(crate) struct Executable {
     /// The most scratch memory that a back end may take to thaw and translate a stage.
     pub scratch_bytes: usize,
 }
+
+impl<T> PerStage<T> {
+    /// The fragment stage's for `Fragment`, else the vertex stage's.
+    pub fn of(&self, stage: Stage) -> &T {
+        if stage == Stage::Fragment { &self.fragment } else { &self.vertex }
+    }
+
+    pub fn of_mut(&mut self, stage: Stage) -> &mut T {
+        if stage == Stage::Fragment { &mut self.fragment } else { &mut self.vertex }
+    }
+}
+
+/// The stages of a program, in the order in which they run.
+pub(crate) const STAGES: [Stage; 2] = [Stage::Vertex, Stage::Fragment];

@@ -1,0 +1,90 @@
+//! From source to shaders and programs.
+
+use core::fmt::Write;
+
+use super::{Error, PerStage, Program, Shader, link};
+use crate::csir::{self, Module, Name, Stage};
+use crate::glsl::{self, Options, Phase, Source};
+use crate::mem::{Buffer, Scratch, with_scratch};
+use crate::platform::Platform;
+
+/// Compiles, loads and links. It has no state, so any number of CPUs can use one at once.
+///
+/// Each call borrows a scratch block from the platform: a small one, and only for a shader that outgrows it a larger
+/// one, up to [`Limits::scratch_bytes`](crate::Limits::scratch_bytes).
+#[derive(Clone, Copy)]
+pub struct Compiler {
+    pub(super) platform: &'static dyn Platform,
+    pub(super) options: Options,
+    pub(super) optimize: bool,
+}
+
+impl Compiler {
+    /// A compiler for the profile and within the limits of `options`.
+    pub const fn new(platform: &'static dyn Platform, options: Options) -> Self {
+        Self { platform, options, optimize: true }
+    }
+
+    /// The same compiler, linking without the optimiser: for telling whose fault a wrong picture is.
+    pub const fn unoptimized(self) -> Self {
+        Self { optimize: false, ..self }
+    }
+
+    /// Compiles GLSL. Diagnostics call the source `name`.
+    pub fn compile(&self, stage: Stage, name: &str, text: impl AsRef<[u8]>) -> Result<Shader, Error> {
+        self.compile_observed(stage, Source { name, text: text.as_ref() }, &mut |_| ())
+    }
+
+    /// [`compile`](Self::compile), calling `finished` after each phase of the front end.
+    pub(crate) fn compile_observed(
+        &self,
+        stage: Stage,
+        source: Source,
+        finished: &mut dyn FnMut(Phase),
+    ) -> Result<Shader, Error> {
+        self.in_scratch(&mut |scratch| {
+            let (mut module, mut log) = (Module::new(scratch, stage), Buffer::new(self.platform));
+            // Without memory the log is cut short, which is still the best that can be said.
+            let mut report = |diagnostic: &glsl::Diagnostic| write!(log, "{diagnostic}").unwrap_or(());
+            match glsl::compile_observed(&mut module, source, &self.options, &mut report, finished) {
+                Ok(compiled) => self.freeze(&module, compiled.undefined_function, log),
+                Err(_) => Err(Error::from_log(log)),
+            }
+        })
+    }
+
+    /// Verifies a module that was built or read as CSIR, and makes a shader of it.
+    pub fn adopt(&self, module: &Module) -> Result<Shader, Error> {
+        self.freeze(module, None, Buffer::new(self.platform))
+    }
+
+    /// Loads a shader that was saved as CSI, of either version.
+    pub fn load(&self, file: &[u8]) -> Result<Shader, Error> {
+        Err(Error::new(self.platform, &format_args!("cannot load {} bytes of CSI yet", file.len())))
+    }
+
+    /// Links a new program.
+    pub fn link(&self, vertex: &Shader, fragment: &Shader) -> Result<Program, Error> {
+        let program = Program::new(self.platform)?;
+        self.relink(&program, vertex, fragment).map(|()| program)
+    }
+
+    /// Gives `program` new code, and the next generation. On failure it stays exactly as it was.
+    ///
+    /// A uniform keeps its value if its name and type stay, and in the `chrisos` profile if its slot does.
+    pub fn relink(&self, program: &Program, vertex: &Shader, fragment: &Shader) -> Result<(), Error> {
+        let shaders = PerStage { vertex, fragment };
+        let reflection = self.in_scratch(&mut |scratch| link::link(self, scratch, shaders))?;
+        Ok(program.lock().install(reflection)?)
+    }
+
+    fn in_scratch<T>(&self, work: &mut dyn for<'s> FnMut(&'s Scratch<'s>) -> Result<T, Error>) -> Result<T, Error> {
+        with_scratch(self.platform, self.options.limits.scratch_bytes(), work)?
+    }
+
+    #[inline(never)]
+    fn freeze(&self, module: &Module, undefined_function: Option<Name>, warnings: Buffer<u8>) -> Result<Shader, Error> {
+        csir::verify(module).map_err(|error| Error::new(self.platform, &error))?;
+        Ok(Shader::new(module, undefined_function, warnings)?)
+    }
+}

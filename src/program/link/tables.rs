@@ -1,0 +1,58 @@
+//! The tables of a reflection, while they are collected.
+
+use crate::csir::Run;
+use crate::mem::{Bundle, List, OutOfMemory, Part, Scratch};
+use crate::platform::Platform;
+use crate::program::reflection::{
+    AttributeEntry, BlockEntry, InitialWord, SamplerEntry, UniformEntry, VaryingEntry, VertexInput,
+};
+
+pub(super) struct Tables<'s> {
+    text: List<'s, u8>,
+    pub uniforms: List<'s, UniformEntry>,
+    pub initial_words: List<'s, InitialWord>,
+    pub samplers: List<'s, SamplerEntry>,
+    pub blocks: List<'s, BlockEntry>,
+    pub attributes: List<'s, AttributeEntry>,
+    pub vertex_inputs: List<'s, VertexInput>,
+    pub varyings: List<'s, VaryingEntry>,
+}
+
+impl<'s> Tables<'s> {
+    pub fn new(scratch: &'s Scratch<'s>) -> Self {
+        Self {
+            text: List::new(scratch),
+            uniforms: List::new(scratch),
+            initial_words: List::new(scratch),
+            samplers: List::new(scratch),
+            blocks: List::new(scratch),
+            attributes: List::new(scratch),
+            vertex_inputs: List::new(scratch),
+            varyings: List::new(scratch),
+        }
+    }
+
+    pub fn add_name(&mut self, name: &str) -> Result<Run, OutOfMemory> {
+        let run = Run::new(self.text.len(), name.len());
+        self.text.extend_from_slice(name.as_bytes()).map(|()| run)
+    }
+
+    pub fn is_named(&self, name: Run, text: &str) -> bool {
+        !text.is_empty() && self.text[name.range()] == *text.as_bytes()
+    }
+
+    pub fn freeze(&self, platform: &'static dyn Platform) -> Result<Bundle, OutOfMemory> {
+        // What every draw looks up comes first.
+        let parts = [
+            Part::of(&self.uniforms),
+            Part::of(&self.vertex_inputs),
+            Part::of(&self.samplers),
+            Part::of(&self.text),
+            Part::of(&self.initial_words),
+            Part::of(&self.blocks),
+            Part::of(&self.attributes),
+            Part::of(&self.varyings),
+        ];
+        Bundle::new(platform, &parts)
+    }
+}

@@ -1,0 +1,66 @@
+//! One compiled stage.
+
+use crate::csir::{Dialect, Frozen, Module, Name, Stage};
+use crate::mem::{Buffer, OutOfMemory, Scratch, Shared};
+use crate::platform::Platform;
+
+/// A verified shader. It never changes, and a clone shares its memory.
+#[derive(Clone)]
+pub struct Shader(Shared<Contents>);
+
+struct Contents {
+    stage: Stage,
+    dialect: Dialect,
+    module: Frozen,
+    undefined_function: Option<Name>,
+    warnings: Buffer<u8>,
+}
+
+impl Shader {
+    pub(super) fn new(
+        module: &Module,
+        undefined_function: Option<Name>,
+        warnings: Buffer<u8>,
+    ) -> Result<Self, OutOfMemory> {
+        let platform: &'static dyn Platform = warnings.source();
+        let contents = Contents {
+            stage: module.stage(),
+            dialect: module.dialect(),
+            module: Frozen::new(platform, module)?,
+            undefined_function,
+            warnings,
+        };
+        Shared::new(platform, contents).map(Self)
+    }
+
+    /// Its stage.
+    pub fn stage(&self) -> Stage {
+        self.0.stage
+    }
+
+    /// The language that it came from.
+    pub fn dialect(&self) -> Dialect {
+        self.0.dialect
+    }
+
+    /// The warnings of its compile, each line with its line break.
+    pub fn warnings(&self) -> &str {
+        self.0.warnings.as_str()
+    }
+
+    /// A copy of its CSIR, to print or to hand to a [`Target`](crate::target::Target).
+    pub fn module<'s>(&self, scratch: &'s Scratch<'s>) -> Result<Module<'s>, OutOfMemory> {
+        self.0.module.thaw(scratch)
+    }
+
+    /// A function that it calls, but that has no body.
+    pub(super) fn undefined_function(&self) -> Option<Name> {
+        self.0.undefined_function
+    }
+}
+
+impl core::fmt::Debug for Shader {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_tuple("Shader").field(&self.stage()).finish()
+    }
+}
