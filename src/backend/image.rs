@@ -5,6 +5,7 @@ use core::ops::Range;
 use zerocopy::IntoBytes;
 
 use super::Format;
+use crate::csir::{Dimension, TextureType};
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
 
@@ -25,6 +26,22 @@ pub enum TextureKind {
     D1Array,
     /// Layers of rectangles.
     D2Array,
+}
+
+impl TextureKind {
+    /// The kind that a sampler of type `ty` reads, if there is one.
+    pub(crate) fn for_sampler(ty: TextureType) -> Option<Self> {
+        match (ty.dimension, ty.arrayed) {
+            _ if ty.multisampled => None,
+            (Dimension::D1, false) => Some(Self::D1),
+            (Dimension::D1, true) => Some(Self::D1Array),
+            (Dimension::D2 | Dimension::Rect, false) => Some(Self::D2),
+            (Dimension::D2, true) => Some(Self::D2Array),
+            (Dimension::D3, false) => Some(Self::D3),
+            (Dimension::Cube, false) => Some(Self::Cube),
+            _ => None,
+        }
+    }
 }
 
 /// The shape, format and size of a texture.
