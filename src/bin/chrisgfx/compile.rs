@@ -1,0 +1,84 @@
+//! `chrisgfx compile`.
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use chrisgfx::glsl::{self, Source};
+
+use crate::input::{self, Form, Language};
+use crate::picture;
+use crate::report::{Report, Reported, WrongCall};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Emit {
+    /// The syntax tree of GLSL
+    Ast,
+    /// CSIR text
+    Csir,
+    /// TGSI text, as VirGL takes it
+    Tgsi,
+    /// SPIR-V for Vulkan
+    Spirv,
+    /// A saved shader
+    Csi,
+    /// A saved shader in ChrisOS's own format, which holds less
+    Csi1,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chrisgfx compile sky.frag --emit csir
+  chrisgfx compile sky.frag --emit spirv -o sky.spv
+  chrisgfx compile old.vert --profile chrisos --emit csi1 -o old.csi")]
+pub struct Args {
+    /// GLSL, CSIR text (.csir) or a saved shader (.csi)
+    file: PathBuf,
+    /// What to make of it
+    #[arg(long, value_enum)]
+    emit: Emit,
+    /// The file to write [default: standard output, disassembled on a terminal]
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    language: Language,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let form = args.language.form(&args.file)?;
+    let code = if args.emit == Emit::Ast { args.syntax_tree(form)?.into_bytes() } else { args.translate(form)? };
+    match &args.output {
+        Some(path) => picture::write(path, &code),
+        None => Ok(std::io::stdout().write_all(&code)?),
+    }
+}
+
+impl Args {
+    fn syntax_tree(&self, form: Form) -> Result<String> {
+        let Form::Glsl(stage) = form else { bail!(WrongCall("only GLSL has a syntax tree: try --emit csir".into())) };
+        let source = Source { name: &self.file.to_string_lossy(), text: &input::read(&self.file)? };
+        let (mut tree, mut report) =
+            (String::new(), |diagnostic: &glsl::Diagnostic| Report::Text.diagnostic(diagnostic));
+        Language::with_scratch(|scratch| {
+            glsl::write_ast(scratch, stage, source, &self.language.options(), &mut report, &mut tree)
+        })
+        .or(Err(Reported))?;
+        Ok(tree)
+    }
+
+    fn translate(&self, form: Form) -> Result<Vec<u8>> {
+        let shader = self.language.load(&self.file, form, &mut Report::Text)?;
+        let readable = self.output.is_none() && std::io::stdout().is_terminal();
+        Language::with_scratch(|scratch| {
+            let module = shader.module(scratch)?;
+            if self.emit == Emit::Csir {
+                return Ok(module.display().to_string().into_bytes());
+            }
+            let _ = readable;
+            bail!("there is no target {:?} yet", <&str>::from(self.emit))
+        })
+        .with_context(|| self.file.display().to_string())
+    }
+}

@@ -1,0 +1,157 @@
+//! Reading `scene.txt`.
+
+use std::path::{Path, PathBuf};
+use std::str::{FromStr, SplitAsciiWhitespace};
+
+use anyhow::{Context, Result, bail, ensure};
+use chrisgfx::gfx3d::{
+    Blend, Compare, Component, Cull, Element, Filter, Format, Sampler, State, TextureDescriptor, Wrap,
+};
+
+use crate::input;
+use crate::picture::Size;
+
+/// Something that a line of the file asked for, with that line's number.
+pub struct Line<T> {
+    pub number: usize,
+    pub item: T,
+}
+
+pub struct MeshFiles {
+    pub vertices: PathBuf,
+    pub indices: PathBuf,
+}
+
+pub struct TextureFile {
+    pub sampler_name: String,
+    pub path: PathBuf,
+    pub descriptor: TextureDescriptor,
+    pub sampler: Sampler,
+}
+
+pub enum Step {
+    Uniform { name: String, values: Vec<f32> },
+    Draw { mesh: usize, first: u32, count: u32 },
+}
+
+/// What a scene's directory describes.
+#[derive(Default)]
+pub struct Description {
+    pub path: PathBuf,
+    pub size: Option<Size>,
+    pub clear: [f32; 4],
+    pub state: State,
+    pub vertex_shader: Option<PathBuf>,
+    pub fragment_shader: Option<PathBuf>,
+    pub elements: Vec<Element>,
+    pub stride: Option<u32>,
+    pub meshes: Vec<Line<MeshFiles>>,
+    pub textures: Vec<Line<TextureFile>>,
+    pub frame: Vec<Line<Step>>,
+}
+
+struct Words<'a>(SplitAsciiWhitespace<'a>);
+
+impl<'a> Words<'a> {
+    fn word(&mut self, what: &str) -> Result<&'a str> {
+        self.0.next().with_context(|| format!("the line ends before {what}"))
+    }
+
+    fn number<T: FromStr>(&mut self, what: &str) -> Result<T> {
+        let word = self.word(what)?;
+        word.parse().ok().with_context(|| format!("{word:?} will not do as {what}"))
+    }
+
+    fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
+        let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ");
+        let word = self.0.next().unwrap_or_default();
+        let chosen = choices.iter().find(|(name, _)| *name == word);
+        chosen.map(|&(_, value)| value).with_context(|| format!("expected {}, not {word:?}", names()))
+    }
+}
+
+impl Description {
+    pub fn read(directory: &Path) -> Result<Self> {
+        let mut scene = Self { path: directory.join("scene.txt"), ..Self::default() };
+        scene.state.depth_test = None;
+        let bytes = input::read(&scene.path)?;
+        for (number, line) in (1..).zip(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines()) {
+            let mut words = Words(line.split_ascii_whitespace());
+            if let Some(command) = words.0.next().filter(|word| !word.starts_with('#')) {
+                scene.add(directory, number, command, &mut words).with_context(|| scene.place(number))?;
+            }
+        }
+        Ok(scene)
+    }
+
+    pub fn place(&self, line: usize) -> String {
+        format!("{}:{line}", self.path.display())
+    }
+
+    /// The files that a change of picture could come from.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let meshes = self.meshes.iter().flat_map(|mesh| [&mesh.item.vertices, &mesh.item.indices]);
+        let textures = self.textures.iter().map(|texture| &texture.item.path);
+        self.vertex_shader.iter().chain(&self.fragment_shader).chain(meshes).chain(textures)
+    }
+
+    fn add(&mut self, directory: &Path, number: usize, command: &str, words: &mut Words) -> Result<()> {
+        let file = |words: &mut Words| words.word("a file name").map(|name| directory.join(name));
+        match command {
+            "size" => self.size = Some(Size { width: words.number("a width")?, height: words.number("a height")? }),
+            "clear" => {
+                self.clear.iter_mut().try_for_each(|channel| words.number("a channel").map(|value| *channel = value))?
+            }
+            "depth" => self.state.depth_test = words.choice(&[("off", None), ("less", Some(Compare::Less))])?,
+            "cull" => self.state.cull = words.choice(&[("off", Cull::None), ("back", Cull::Back)])?,
+            "blend" => self.state.blend = words.choice(&[("off", None), ("alpha", Some(Blend::ALPHA))])?,
+            "vertex_shader" => self.vertex_shader = Some(file(words)?),
+            "fragment_shader" => self.fragment_shader = Some(file(words)?),
+            "attribute" => self.elements.push(Element {
+                location: words.number("a location")?,
+                count: words.number("a number of components")?,
+                component: words.choice(&[("f32", Component::F32), ("unorm8", Component::Unorm8)])?,
+                offset: words.number("an offset")?,
+            }),
+            "stride" => self.stride = Some(words.number("a stride")?),
+            "mesh" => {
+                self.meshes.push(Line { number, item: MeshFiles { vertices: file(words)?, indices: file(words)? } })
+            }
+            "texture" => {
+                let (sampler_name, path) = (words.word("the name of a sampler")?.to_owned(), file(words)?);
+                let descriptor =
+                    TextureDescriptor::d2(Format::Rgba8, words.number("a width")?, words.number("a height")?);
+                let descriptor = TextureDescriptor { levels: words.number("a number of levels")?, ..descriptor };
+                let (filter, mipmap) = words.choice(&[
+                    ("nearest", (Filter::Nearest, None)),
+                    ("linear", (Filter::Linear, None)),
+                    ("trilinear", (Filter::Linear, Some(Filter::Linear))),
+                ])?;
+                let sampler = Sampler::new(
+                    filter,
+                    mipmap,
+                    words.choice(&[("repeat", Wrap::Repeat), ("clamp", Wrap::ClampToEdge)])?,
+                );
+                self.textures.push(Line { number, item: TextureFile { sampler_name, path, descriptor, sampler } });
+            }
+            "uniform" => {
+                let name = words.word("a name")?.to_owned();
+                let count =
+                    words.choice(&[("int", 1), ("float", 1), ("vec2", 2), ("vec3", 3), ("vec4", 4), ("mat4", 16)])?;
+                let values = (0..count).map(|_| words.number("a value")).collect::<Result<_>>()?;
+                self.frame.push(Line { number, item: Step::Uniform { name, values } });
+            }
+            "draw" => {
+                let (mesh, first, count) =
+                    (words.number("a mesh")?, words.number("a first index")?, words.number("a count")?);
+                ensure!(mesh < self.meshes.len(), "there is no mesh {mesh}: the scene has {}", self.meshes.len());
+                self.frame.push(Line { number, item: Step::Draw { mesh, first, count } });
+            }
+            _ => bail!("unknown command {command:?}"),
+        }
+        match words.0.next().filter(|word| !word.starts_with('#')) {
+            Some(surplus) => bail!("{surplus:?} is a word too many"),
+            None => Ok(()),
+        }
+    }
+}

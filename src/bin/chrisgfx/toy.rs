@@ -1,0 +1,91 @@
+//! A lone fragment shader, drawn over the whole target.
+
+use anyhow::{Context as _, Result, bail, ensure};
+use chrisgfx::csir::{Builder, BuiltIn, Global, Module, Op, Scalar, Space, Stage, StageOptions, Type, TypeId, Value};
+use chrisgfx::gfx3d::{Clear, Client, Context, Element, Indices, Layout, Mesh, Target, Usage};
+use chrisgfx::program::{Compiler, Program, Shader};
+use zerocopy::IntoBytes;
+
+use crate::input::Language;
+
+/// Links `fragment` with a vertex shader that is made for it.
+pub fn link(compiler: &Compiler, fragment: &Shader) -> Result<Program> {
+    ensure!(fragment.stage() == Stage::Fragment, "only a fragment shader can be drawn on its own");
+    let vertex = Language::with_scratch(|scratch| {
+        let mut module = Module::new(scratch, Stage::Vertex);
+        build_vertex_shader(&mut module, &fragment.module(scratch)?)?;
+        anyhow::Ok(compiler.adopt(&module)?)
+    })?;
+    compiler.link(&vertex, fragment).context("the shader does not link")
+}
+
+/// Passes the position on. Inputs that are named as colours get white, and other floats (u, v, 0, 1).
+fn build_vertex_shader(module: &mut Module, fragment: &Module) -> Result<()> {
+    module.set_dialect(fragment.dialect());
+    let mut global = |name, space, ty, (location, built_in)| {
+        let mut global = Global::new(module.intern_name(name)?, space, ty);
+        (global.location, global.built_in) = (location, built_in);
+        anyhow::Ok(Value::from(module.add_global(global)?))
+    };
+    let corner = global("gl_Vertex", Space::Input, TypeId::VEC4, (Some(0), None))?;
+    let coordinates = global("gl_MultiTexCoord0", Space::Input, TypeId::VEC4, (Some(1), None))?;
+    let position = global("gl_Position", Space::Output, TypeId::VEC4, (None, Some(BuiltIn::Position)))?;
+    let main = module.intern_name("main").and_then(|name| module.add_function(name, &[], TypeId::VOID))?;
+    module.set_entry_point(main, StageOptions::default());
+
+    let mut builder = Builder::new(module);
+    builder.begin_function(main)?;
+    let (corner, coordinates) = (builder.build(Op::Load, &[corner])?, builder.build(Op::Load, &[coordinates])?);
+    builder.build(Op::Store, &[position, corner])?;
+    for input in
+        fragment.globals().map(|id| fragment.global(id)).filter(|it| it.space == Space::Input && it.built_in.is_none())
+    {
+        let name = fragment.name(input.name);
+        let (element, length) = match fragment.ty(input.ty) {
+            Type::Array { element, length } => (element, length.map(u32::from)),
+            _ => (input.ty, None),
+        };
+        let Some(shape) = element.shape() else {
+            bail!("a struct input such as {name:?} needs a vertex shader of your own")
+        };
+        let mut output = *input;
+        output.name = builder.intern_name(if name == "gl_Color" { "gl_FrontColor" } else { name })?;
+        (output.space, output.ty) =
+            (Space::Output, length.map_or(Ok(element), |length| builder.array_of(element, length))?);
+        let mut value = if shape.scalar != Scalar::Float || shape.is_matrix() {
+            builder.filled(element, 0)?
+        } else if name.to_lowercase().contains("colo") {
+            builder.filled(element, 1_f32.to_bits())?
+        } else {
+            let operands: Vec<_> =
+                [coordinates].into_iter().chain((0..shape.rows.into()).map(Value::literal)).collect();
+            builder.build(if shape.is_scalar() { Op::Extract } else { Op::Swizzle }, &operands)?
+        };
+        if let Some(length) = length {
+            value = builder.build_typed(Op::Construct, output.ty, &vec![value; length as usize])?;
+        }
+        let output = builder.add_global(output)?;
+        builder.build(Op::Store, &[output.into(), value])?;
+    }
+    builder.build(Op::Return, &[])?;
+    Ok(builder.end_function()?)
+}
+
+/// One triangle that covers the target: clip-space corners at location 0, and texture coordinates at 1.
+pub fn cover(client: &mut Client) -> Result<Mesh> {
+    let corners =
+        [[0_f32, 0.0], [2.0, 0.0], [0.0, 2.0]].map(|[u, v]| [2.0 * u - 1.0, 2.0 * v - 1.0, 0.0, 1.0, u, v, 0.0, 1.0]);
+    let layout = Layout { stride: 32, elements: &[Element::floats(0, 4, 0), Element::floats(1, 4, 16)] };
+    let mesh = client.create_mesh(Usage::Static)?;
+    client.upload_mesh(mesh, &layout, corners.as_bytes(), Indices::None)?;
+    Ok(mesh)
+}
+
+/// One whole frame, with the program in use.
+pub fn draw(client: &mut Client, context: Context, target: Target, cover: Mesh) -> Result<()> {
+    client.state(context)?.depth_test = None;
+    client.begin(context, target)?;
+    client.clear(context, &Clear::all([0.0, 0.0, 0.0, 1.0]))?;
+    client.draw(context, cover)?;
+    Ok(client.end(context)?)
+}
