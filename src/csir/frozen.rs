@@ -1,4 +1,4 @@
-//! A module that outlives its scratch block.
+//! Copies of a module: one that outlives its scratch block, and one beside it.
 
 use super::module::Header;
 use super::{Module, Name};
@@ -44,19 +44,43 @@ impl Frozen {
         self.copy(&mut module.functions)?;
         self.copy(&mut module.code.insts)?;
         self.copy(&mut module.code.operands)?;
-        for name in (1..=module.names.len() as u16).map(Name) {
-            module.name_index.insert(hash_of(module.name(name)), name)?;
-        }
-        for id in module.types() {
-            module.type_index.insert(hash_of(&module.ty(id)), id)?;
-        }
-        for id in module.constants() {
-            module.constant_index.insert(hash_of(&(module.constant_type(id), module.constant_words(id))), id)?;
-        }
-        Ok(module)
+        module.rebuild_indexes().map(|()| module)
     }
 
     fn copy<T: Copy + 'static>(&self, table: &mut List<T>) -> Result<(), OutOfMemory> {
         table.extend_from_slice(self.tables.get())
+    }
+}
+
+impl Module<'_> {
+    /// A copy in the same scratch block, with the same ids.
+    pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        let mut copy = Self::new(self.scratch(), self.header.stage);
+        copy.header = self.header;
+        copy.text.extend_from_slice(&self.text)?;
+        copy.names.extend_from_slice(&self.names)?;
+        copy.types.extend_from_slice(&self.types)?;
+        copy.members.extend_from_slice(&self.members)?;
+        copy.member_starts.extend_from_slice(&self.member_starts)?;
+        copy.constants.extend_from_slice(&self.constants)?;
+        copy.words.extend_from_slice(&self.words)?;
+        copy.globals.extend_from_slice(&self.globals)?;
+        copy.functions.extend_from_slice(&self.functions)?;
+        copy.code.insts.extend_from_slice(&self.code.insts)?;
+        copy.code.operands.extend_from_slice(&self.code.operands)?;
+        copy.rebuild_indexes().map(|()| copy)
+    }
+
+    fn rebuild_indexes(&mut self) -> Result<(), OutOfMemory> {
+        for name in (1..=self.names.len() as u16).map(Name) {
+            self.name_index.insert(hash_of(self.name(name)), name)?;
+        }
+        for id in self.types() {
+            self.type_index.insert(hash_of(&self.ty(id)), id)?;
+        }
+        for id in self.constants() {
+            self.constant_index.insert(hash_of(&(self.constant_type(id), self.constant_words(id))), id)?;
+        }
+        Ok(())
     }
 }
