@@ -22,7 +22,8 @@ pub(crate) fn guard(module: &mut Module, limits: &Limits) -> Result<(), Error> {
     }
     let mut counter = Value::literal(0);
     if module.code.insts.iter().any(|inst| inst.op == Op::Loop) {
-        let initializer = module.int(loop_rounds(module, limits).cast_signed())?.as_constant();
+        // Rounds are counted as they start, and the one that finds the counter spent does not run.
+        let initializer = module.int(loop_rounds(module, limits).cast_signed().saturating_add(1))?.as_constant();
         counter =
             module.add_global(Global { initializer, ..Global::new(Name::NONE, Space::Private, TypeId::INT) })?.into();
     }

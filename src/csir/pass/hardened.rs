@@ -59,7 +59,10 @@ pub(super) fn assert_form(module: &Module) {
 
     let is_leaf = |ty: TypeId| ty.shape().is_some_and(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double);
     let is_list = |ty| matches!(module.ty(ty), Type::Array { element, .. } if is_leaf(element));
-    assert_eq!(module.functions().len(), 1);
+    match crate::csir::verify(module) {
+        Err(error) if !error.is_out_of_memory() => panic!("{error}\n{}", module.display()),
+        _ => assert_eq!(module.functions().len(), 1),
+    }
     for global in module.globals().map(|id| module.global(id)) {
         let fits = match global.space {
             Space::Input | Space::Output => is_leaf(global.ty),

@@ -1,0 +1,76 @@
+//! Runs the file tests in `tests/passes`: CSIR text, with what is expected of it in comments.
+//!
+//! | Comment | Expects |
+//! |---|---|
+//! | `; run 1 2 => 3` | these scalars, in the order of locations, to give those: plain, optimised, and guarded first |
+//! | `; count 2 (:add` | the optimised text to have that so many times |
+//! | `; error TEXT` | a refusal that says so |
+//! | `; live-outputs 5` | nothing, but sets that mask |
+//!
+//! Each word of the uniforms holds its own position, as a float.
+
+mod machine;
+mod operations;
+
+use std::fs;
+use std::path::Path;
+
+use super::{HardenedModule, Hardening, guard, harden};
+use crate::csir::{Error, Module, Space, place, text, verify};
+use crate::{Limits, Scratch};
+
+/// Few rounds, so that endless loops end soon.
+const LIMITS: Limits = Limits { loop_rounds: 100, ..Limits::GENERAL };
+
+fn read(source: &str) -> Module<'static> {
+    let mut module = text::read(Scratch::leaked(), source.as_bytes(), &LIMITS).unwrap_or_else(|error| panic!("{error}"));
+    verify(&module).unwrap_or_else(|error| panic!("{error}"));
+    for space in [Space::Input, Space::Output, Space::Uniform, Space::Handle] {
+        place(&mut module, space, &LIMITS).unwrap();
+    }
+    module
+}
+
+fn check(source: &str) {
+    let directives = |name: &'static str| source.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name));
+    let numbers = |text: &str| text.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<f64>>();
+    let live_outputs = directives("live-outputs ").next().map_or(u32::MAX, |mask| mask.parse().unwrap());
+    let hardened = |module, optimize| harden(module, &LIMITS, Hardening { optimize, live_outputs });
+    let optimized: Result<HardenedModule, Error> = hardened(read(source), true);
+    if let Some(expected) = directives("error ").next() {
+        let error = optimized.err().expect("a refusal").to_string();
+        return assert!(error.contains(expected), "{error}");
+    }
+    assert!(directives("run ").chain(directives("count ")).next().is_some(), "nothing is expected");
+    let mut guarded = read(source);
+    guard(&mut guarded, &LIMITS).unwrap();
+    verify(&guarded).unwrap_or_else(|error| panic!("{error}\n{}", guarded.display()));
+    let mut modules = [optimized, hardened(read(source), false), hardened(guarded, true)].map(Result::unwrap);
+    let text = modules[0].display().to_string();
+    for (count, pattern) in directives("count ").filter_map(|line| line.split_once(' ')) {
+        assert_eq!(text.matches(pattern).count().to_string(), count, "{pattern} in\n{text}");
+    }
+    for (inputs, outputs) in directives("run ").filter_map(|line| line.split_once("=>")) {
+        for module in &mut modules {
+            assert_eq!(machine::run(&mut module.0, &numbers(inputs)), numbers(outputs), "{inputs}\n{}", module.display());
+        }
+    }
+}
+
+#[test]
+fn files() {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")).unwrap();
+    let mut failed: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
+    assert!(!failed.is_empty());
+    failed.retain(|path| std::panic::catch_unwind(|| check(&fs::read_to_string(path).unwrap())).is_err());
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+fn calls_that_double_at_each_level_are_refused() {
+    let level = |n: u32| format!("(:function f{} () :void (:call f{n}) (:call f{n}) (:return))", n + 1);
+    let levels: String = (0..60).map(level).collect();
+    let source = format!("(:module :vertex (:function f0 () :void (:return)) {levels} (:entry-point f60))");
+    let refusal = harden(read(&source), &LIMITS, Hardening { optimize: true, live_outputs: 0 }).err();
+    assert_eq!(refusal, Some(Error::Limit { name: "instructions", limit: LIMITS.instructions }));
+}
