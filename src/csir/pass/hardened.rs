@@ -55,12 +55,12 @@ impl Hardened {
 #[cfg(debug_assertions)]
 pub(super) fn assert_form(module: &Module) {
     use super::expand::is_primitive;
-    use crate::csir::{Op, Scalar, Space, Type, TypeId};
+    use crate::csir::{Op, Scalar, Space, Type, TypeId, Violation, verify};
 
     let is_leaf = |ty: TypeId| ty.shape().is_some_and(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double);
     let is_list = |ty| matches!(module.ty(ty), Type::Array { element, .. } if is_leaf(element));
-    match crate::csir::verify(module) {
-        Err(error) if !error.is_out_of_memory() => panic!("{error}\n{}", module.display()),
+    match verify(module) {
+        Err(error) if error.violation() != Violation::OutOfMemory => panic!("{error}\n{}", module.display()),
         _ => assert_eq!(module.functions().len(), 1),
     }
     for global in module.globals().map(|id| module.global(id)) {

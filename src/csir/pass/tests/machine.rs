@@ -54,8 +54,12 @@ pub fn run(module: &mut Module, inputs: &[f64]) -> Vec<f64> {
 fn read(module: &mut Module, id: GlobalId, element: u32, ty: TypeId, inputs: &[f64]) -> Value {
     let global = *module.global(id);
     match (global.space, global.initializer) {
-        (_, Some(table)) => eval::evaluate(module, Op::Extract, ty, &[table.into(), Value::literal(element)]).unwrap().unwrap(),
-        (Space::Uniform, _) => module.constant(ty, &[0, 1, 2, 3].map(|word| ((4 * element + word) as f32).to_bits())).unwrap(),
+        (_, Some(table)) => {
+            eval::evaluate(module, Op::Extract, ty, &[table.into(), Value::literal(element)]).unwrap().unwrap()
+        }
+        (Space::Uniform, _) => {
+            module.constant(ty, &[0, 1, 2, 3].map(|word| ((4 * element + word) as f32).to_bits())).unwrap()
+        }
         _ => constant(module, ty, &inputs[4 * global.location.unwrap() as usize..]),
     }
 }

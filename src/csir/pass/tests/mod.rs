@@ -23,7 +23,8 @@ use crate::{Limits, Scratch};
 const LIMITS: Limits = Limits { loop_rounds: 100, ..Limits::GENERAL };
 
 fn read(source: &str) -> Module<'static> {
-    let mut module = text::read(Scratch::leaked(), source.as_bytes(), &LIMITS).unwrap_or_else(|error| panic!("{error}"));
+    let mut module =
+        text::read(Scratch::leaked(), source.as_bytes(), &LIMITS).unwrap_or_else(|error| panic!("{error}"));
     verify(&module).unwrap_or_else(|error| panic!("{error}"));
     for space in [Space::Input, Space::Output, Space::Uniform, Space::Handle] {
         place(&mut module, space, &LIMITS).unwrap();
@@ -32,7 +33,8 @@ fn read(source: &str) -> Module<'static> {
 }
 
 fn check(source: &str) {
-    let directives = |name: &'static str| source.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name));
+    let directives =
+        |name: &'static str| source.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name));
     let numbers = |text: &str| text.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<f64>>();
     let live_outputs = directives("live-outputs ").next().map_or(u32::MAX, |mask| mask.parse().unwrap());
     let hardened = |module, optimize| harden(module, &LIMITS, Hardening { optimize, live_outputs });
@@ -52,7 +54,12 @@ fn check(source: &str) {
     }
     for (inputs, outputs) in directives("run ").filter_map(|line| line.split_once("=>")) {
         for module in &mut modules {
-            assert_eq!(machine::run(&mut module.0, &numbers(inputs)), numbers(outputs), "{inputs}\n{}", module.display());
+            assert_eq!(
+                machine::run(&mut module.0, &numbers(inputs)),
+                numbers(outputs),
+                "{inputs}\n{}",
+                module.display()
+            );
         }
     }
 }

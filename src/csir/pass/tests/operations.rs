@@ -43,7 +43,8 @@ fn build(module: &mut Module, op: Op, types: &[TypeId], round: usize) -> Result<
         let is_constant = is_last && round % 2 == 1 || shape.scalar == Scalar::Bool && round % 2 == 0;
         let pool = if shape.scalar == Scalar::Float { FLOATS } else { INTEGERS };
         let step = usize::from(!is_constant || shape.is_matrix());
-        let numbers: Vec<f64> = (0..16).map(|at| pool[(round * (position + 1) + at * at * step + at / 5) % 13]).collect();
+        let numbers: Vec<f64> =
+            (0..16).map(|at| pool[(round * (position + 1) + at * at * step + at / 5) % 13]).collect();
         let (mut constant, location) = (machine::constant(&mut builder, ty, &numbers), Some(inputs.len() as u32 / 4));
         operands.push(if is_last && round % 4 == 2 && ty == types[0] {
             constant = constants[0];
@@ -115,8 +116,11 @@ fn hardened_operations_agree_with_the_evaluator() {
                 let hardening = Hardening { optimize: round % 3 > 0, live_outputs: u32::MAX };
                 let found = machine::run(&mut harden(module, &LIMITS, hardening).unwrap().0, &inputs);
                 let is_float = types[0].shape().unwrap().scalar == Scalar::Float && !op.name().starts_with("pack");
-                let tolerance = if is_float { 1e-5 * expected.iter().fold(0.1, |most, n| n.abs().max(most)) } else { 0.0 };
-                if found.len() != expected.len() || !found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= tolerance) {
+                let tolerance =
+                    if is_float { 1e-5 * expected.iter().fold(0.1, |most, n| n.abs().max(most)) } else { 0.0 };
+                if found.len() != expected.len()
+                    || !found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= tolerance)
+                {
                     wrong.push(format!("{op:?}, round {round}, {inputs:?}: {found:?} for {expected:?}"));
                 }
                 compared += 1;
