@@ -31,6 +31,7 @@ pub use interface::{
 };
 pub use layout::{Layouts, Packing, Stored};
 pub use module::Module;
+pub(crate) use op::Rule;
 pub use op::{Arguments, Count, Effect, Leading, Op, OpKind, Stages, Uniformity};
 pub(crate) use place::{place, uniform_packing};
 pub(crate) use structure::{CallOrder, Roots};

@@ -2,6 +2,7 @@
 //!
 //! A [`Target`] turns a module into bytes. [`find`] looks up one of ours by name, and a [`Registry`] adds yours.
 
+mod spirv;
 pub(crate) mod tgsi;
 
 use core::fmt;
@@ -63,7 +64,7 @@ pub trait Target {
     fn disassemble<'s>(&self, scratch: &'s Scratch<'s>, code: &[u8], out: &mut dyn fmt::Write) -> Result<(), Error>;
 }
 
-const BUILT_IN: &[&dyn Target] = &[];
+const BUILT_IN: &[&dyn Target] = &[&spirv::Spirv];
 
 /// The built-in target of that name, in any letter case.
 pub fn find(name: &str) -> Option<&'static dyn Target> {
