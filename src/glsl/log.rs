@@ -51,6 +51,11 @@ impl<'a> Log<'a> {
         self.errors >= self.limit
     }
 
+    /// The line that a message would give for `at`.
+    pub fn line_of(&self, at: Location) -> u32 {
+        self.source.position(at).line
+    }
+
     pub(super) fn source(&self) -> Source<'a> {
         self.source
     }

@@ -13,7 +13,7 @@ use crate::glsl::tree::BasicType;
 /// extensions, and `"chrisos"`.
 pub fn write_catalogue(out: &mut dyn Write, limits: &Limits) -> fmt::Result {
     out.write_str("{\n  \"limits\": {")?;
-    separated(out, ",", named(limits), |out, (name, value)| write!(out, "\n    \"{name}\": {value}"))?;
+    separated(out, ",", named(*limits), |out, (name, value)| write!(out, "\n    \"{name}\": {value}"))?;
     out.write_str("\n  },\n  \"extensions\": ")?;
     strings(out, EXTENSIONS.iter().map(|extension| extension.name))?;
     out.write_str(",\n  \"functions\": [")?;
@@ -56,16 +56,8 @@ fn separated<T>(
     })
 }
 
-fn named(limits: &Limits) -> impl Iterator<Item = (&'static str, u32)> {
-    macro_rules! fields {
-        ($($field:ident)*) => { [$((stringify!($field), limits.$field)),*].into_iter() };
-    }
-    fields!(
-        source_bytes tokens name_bytes nesting macro_work errors parameters call_depth variable_scalars registers
-        instructions compile_work loop_rounds attributes varyings samplers uniform_slots color_outputs scratch_kib
-        contexts targets meshes textures instances target_width target_height texture_size builder_vertices
-        owner_objects owner_kib frame_kib frame_work
-    )
+fn named(mut limits: Limits) -> impl Iterator<Item = (&'static str, u32)> {
+    Limits::NAMES.iter().filter_map(move |&name| Some((name, *limits.by_name(name)?)))
 }
 
 #[cfg(all(test, feature = "cli"))]

@@ -105,6 +105,9 @@ impl Preprocessor<'_, '_, '_> {
         let names = definition.whole();
         while lexeme.kind != LexemeKind::End {
             self.spend(1 + names.len(), lexeme.at)?;
+            if lexeme.kind == LexemeKind::Punctuation(Punctuation::Hash) {
+                return Err(self.error(lexeme.at, format_args!("GLSL has no strings, and so no '#' in a macro")));
+            }
             let kind = PieceKind::Lexeme(lexeme.kind);
             let parameter = self.macros.pieces[names.clone()].iter().position(|name| name.kind == kind);
             let kind = parameter.map_or(kind, |position| PieceKind::Parameter(position as u32));
