@@ -105,8 +105,11 @@ impl Checker<'_, '_, '_> {
         if self.types.record(record).name.is_some_and(|name| self.text(name) == PER_VERTEX) {
             return self.redeclare_per_vertex(record, instance);
         }
-        if ty.is_open() {
-            self.require(Availability::DESKTOP, "an array without a size")?;
+        if instance.is_some() {
+            self.require(Availability::since(150, 300), "an instance name on a block")?;
+        }
+        if ty.is_open() && class == Class::Uniform {
+            refuse!(self, "an array of uniform blocks needs a size");
         }
         let name = self.intern(instance)?;
         let global = self.builder.add_global(Global { block: true, ..Global::new(name, class.space(), data) })?;

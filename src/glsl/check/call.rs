@@ -1,10 +1,10 @@
 //! Calls.
 
-use super::function::SignatureId;
 use super::operand::{Known, Operand};
 use super::overload::Callee;
 use super::sampler::Samplers;
 use super::scope::Meaning;
+use super::signature::SignatureId;
 use super::types::Ty;
 use super::{Checked, Checker, Fault};
 use crate::csir::{Op, TypeId, Value};

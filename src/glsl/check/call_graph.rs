@@ -1,6 +1,6 @@
 //! The rules about who calls whom: no recursion, even in code that never runs, and a limit on depth.
 
-use super::function::SignatureId;
+use super::signature::SignatureId;
 use super::{Checked, Checker};
 use crate::mem::List;
 

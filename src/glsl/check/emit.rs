@@ -5,10 +5,13 @@ use crate::csir::{Global, Name, Op, Scalar, Shape, Space, TypeId, Value, eval};
 use crate::glsl::symbol::Symbol;
 use crate::mem::hash_of;
 
+/// What building or folding an operation costs, beside reading a node.
+const STEPS_PER_OPERATION: usize = 8;
+
 impl Checker<'_, '_, '_> {
     /// The pure operation `op`, whose result has the type `ty`. Of constants it gives a constant.
     pub(super) fn compute(&mut self, op: Op, ty: TypeId, operands: &[Value]) -> Checked<Value> {
-        self.spend(operands.len())?;
+        self.spend(STEPS_PER_OPERATION + operands.len())?;
         if operands.iter().all(|operand| operand.as_constant().is_some() || operand.as_literal().is_some()) {
             self.spend(self.builder.word_count(ty) as usize)?;
             if let Some(constant) = eval::evaluate(&mut self.builder, op, ty, operands)? {
@@ -35,7 +38,12 @@ impl Checker<'_, '_, '_> {
 
     /// The component, column, element or member of `whole` at `position`, which it has.
     pub(super) fn extract(&mut self, whole: Value, position: u32) -> Checked<Value> {
-        let part = self.builder.part_type(self.builder.type_of(whole), position).unwrap_or(TypeId::VOID);
+        let ty = self.builder.type_of(whole);
+        if whole.as_constant().is_some() {
+            // Finding a member's words means adding up those before it.
+            self.spend(self.builder.members(ty).len())?;
+        }
+        let part = self.builder.part_type(ty, position).unwrap_or(TypeId::VOID);
         self.compute(Op::Extract, part, &[whole, Value::literal(position)])
     }
 

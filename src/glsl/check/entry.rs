@@ -1,8 +1,8 @@
 //! The end of a shader: the rules about it as a whole, and its entry point.
 
-use super::function::SignatureId;
 use super::predefined::Role;
 use super::qualifier::Layout;
+use super::signature::SignatureId;
 use super::{Checked, Checker, Fault, tolerate, within};
 use crate::csir::{BuiltIn, FunctionId, GlobalId, Op, Scalar, Shape, StageOptions, TypeId};
 use crate::glsl::Compiled;

@@ -17,6 +17,7 @@ macro_rules! refuse {
 mod access;
 mod assign;
 mod block;
+mod body;
 mod call;
 mod call_graph;
 mod chrisos;
@@ -37,22 +38,25 @@ mod redeclare;
 mod sampler;
 mod scope;
 mod select;
+mod signature;
 mod specifier;
 mod spelling;
 mod switch;
 mod types;
+mod uniformity;
 mod variable;
 
+use core::cell::Cell;
 use core::fmt;
 
 use self::call::OpenCall;
 use self::chrisos::Trial;
 use self::control::Breakable;
-use self::function::Functions;
 use self::interface::Interface;
 use self::operand::Operand;
 use self::qualifier::Qualifiers;
 use self::scope::{ScopeKind, Scopes};
+use self::signature::Functions;
 use self::specifier::Specifier;
 use self::types::{Length, Types};
 use self::variable::{Variable, VariableId};
@@ -67,13 +71,21 @@ use crate::csir::{self, Builder, GlobalId, Module, Stage, TypeId, Value};
 use crate::mem::{Index, List, OutOfMemory};
 
 /// Checks `tree`, and builds its code in `module`.
-#[inline(never)]
 pub(super) fn check<'s>(
     module: &mut Module<'s>,
     tree: &Tree<'s>,
     limits: &Limits,
     log: &mut Log,
 ) -> Result<Compiled, Refused> {
+    let compiled = lower(module, tree, limits, log)?;
+    if !log.language.is_chrisos() && module.entry_point().is_some() {
+        uniformity::warn(module, tree, limits, log).map_err(|error| log.failure(Location::START, &error))?;
+    }
+    Ok(compiled)
+}
+
+#[inline(never)]
+fn lower<'s>(module: &mut Module<'s>, tree: &Tree<'s>, limits: &Limits, log: &mut Log) -> Result<Compiled, Refused> {
     let mut checker = Checker::new(module, tree, limits, log);
     checker.shader().map_err(|fault| match fault {
         Fault::Reported => Refused,
@@ -127,7 +139,7 @@ struct Checker<'c, 's, 'l> {
     cursor: usize,
     /// The location of the current node.
     at: Location,
-    work: u32,
+    work: Cell<usize>,
     trial: Option<Trial>,
 
     operands: List<'s, Operand>,
@@ -165,7 +177,7 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
             builder: Builder::new(module),
             cursor: 0,
             at: Location::START,
-            work: 0,
+            work: Cell::new(0),
             trial: None,
             operands: List::new(scratch),
             paths: List::new(scratch),
@@ -296,13 +308,17 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
 
     /// Counts `steps` against the budget of work, and holds the code to its limit.
     fn spend(&mut self, steps: usize) -> Checked<()> {
-        self.work = self.work.saturating_add(u32::try_from(steps).unwrap_or(u32::MAX));
-        within(self.work as usize, "compile_work", self.limits.compile_work)?;
+        self.work.update(|work| work.saturating_add(steps));
+        within(self.work.get(), "compile_work", self.limits.compile_work)?;
         within(self.builder.inst_count(), "instructions", self.limits.instructions)
     }
 
+    /// A macro can repeat a long name many times, so its length counts as work.
     fn text(&self, name: Symbol) -> &'c str {
-        self.tree.symbols.text(name)
+        const BYTES_PER_STEP: usize = 16;
+        let text = self.tree.symbols.text(name);
+        self.work.update(|work| work.saturating_add(text.len() / BYTES_PER_STEP));
+        text
     }
 
     fn stage(&self) -> Stage {

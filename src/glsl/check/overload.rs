@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::function::{Direction, SignatureId};
 use super::operand::Operand;
 use super::scope::Meaning;
+use super::signature::{Direction, SignatureId};
 use super::spelling::{Suggestion, write_list};
 use super::types::{Base, Ty};
 use super::{Checked, Checker, Fault};
@@ -49,7 +49,7 @@ impl Checker<'_, '_, '_> {
     fn choose_declared(&mut self, name: Symbol, arguments: &[Operand]) -> Checked<Option<SignatureId>> {
         let (mut converting, mut is_ambiguous, mut next) = (None, false, self.scopes.newest_overload(name));
         while let Some(id) = next {
-            self.spend(1 + arguments.len())?;
+            self.spend(1 + self.functions[id].parameters.len as usize)?;
             let signature = &self.functions[id];
             if self.functions.is_broken(signature) {
                 return Err(Fault::Reported);

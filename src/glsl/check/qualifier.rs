@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const COLUMN_MAJOR = 1 << 6;
         const ORIGIN_UPPER_LEFT = 1 << 7;
         const PIXEL_CENTER_INTEGER = 1 << 8;
+        /// Something, even if it was refused.
+        const WRITTEN = 1 << 9;
     }
 }
 
@@ -153,6 +155,7 @@ impl Checker<'_, '_, '_> {
     #[inline(never)]
     pub(super) fn layout(&mut self, name: Symbol, has_value: bool) -> Checked<()> {
         let value = has_value.then(|| self.pop()).and_then(|value| self.builder.integer_of(value.value?));
+        self.qualifiers.last_mut().ok_or(Fault::Reported)?.layout |= Layout::WRITTEN;
         let (name, is_es) = (self.text(name), self.log.language.is_es());
         let matches = |known: &str| if is_es { known == name } else { known.eq_ignore_ascii_case(name) };
         let Some(&(name, layout, availability)) = LAYOUTS.iter().find(|(known, ..)| matches(known)) else {

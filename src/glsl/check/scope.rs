@@ -1,6 +1,6 @@
 //! What each name means, scope by scope.
 
-use super::function::SignatureId;
+use super::signature::SignatureId;
 use super::types::{Base, Ty};
 use super::variable::VariableId;
 use super::{Checked, Checker};
@@ -164,7 +164,7 @@ impl Checker<'_, '_, '_> {
         let meaning = match (self.scopes.find_here(name), meaning) {
             (None, _) => meaning,
             (Some(Meaning::Function), Meaning::Function) => return Ok(()),
-            (Some(Meaning::Variable(_)), Meaning::Function) if apart => return Ok(()),
+            (Some(Meaning::Variable(_)), Meaning::Function) if apart => return self.check_not_reserved(name, at),
             (Some(Meaning::Function), Meaning::Variable(_)) if apart => meaning,
             (Some(Meaning::Block(old)), Meaning::Block(new)) if old & new == 0 => Meaning::Block(old | new),
             (Some(old), _) => {

@@ -2,8 +2,10 @@
 
 use core::fmt;
 
-/// Longer names get no suggestion, which bounds the work and the stack.
+/// Longer names get no suggestion, which bounds the stack.
 const LONGEST: usize = 48;
+/// How many candidates of about the right length are looked at, which bounds the work.
+const MOST_RATED: usize = 512;
 
 /// The end of a message that names the likeliest spelling, or nothing.
 #[derive(Clone, Copy)]
@@ -14,7 +16,7 @@ impl<'t> Suggestion<'t> {
     pub fn among(wrong: &str, candidates: &mut dyn Iterator<Item = &'t str>) -> Self {
         let allowed = (wrong.len() + 1) / 3;
         let near = |name: &&str| *name != wrong && name.len().abs_diff(wrong.len()) <= allowed;
-        let rated = candidates.filter(near).filter_map(|name| Some((distance(wrong, name)?, name)));
+        let rated = candidates.filter(near).take(MOST_RATED).filter_map(|name| Some((distance(wrong, name)?, name)));
         Self(rated.filter(|&(edits, _)| edits <= allowed).min_by_key(|&(edits, _)| edits).map(|(_, name)| name))
     }
 }

@@ -283,27 +283,28 @@ impl<'s> Types<'s> {
     }
 
     /// `ty` as a shader writes it.
-    pub fn show<'t>(&self, symbols: &'t Symbols, ty: Ty) -> Shown<'t> {
-        let name = if let Base::Record(id) = ty.base { self.record(id).name } else { None };
-        Shown { ty, record_name: name.map_or("struct", |name| symbols.text(name)) }
+    pub fn show<'t>(&self, symbols: &'t Symbols<'s>, ty: Ty) -> Shown<'t, 's> {
+        let record_name = if let Base::Record(id) = ty.base { self.record(id).name } else { None };
+        Shown { ty, record_name, symbols }
     }
 }
 
 /// A type, ready to print.
 #[derive(Clone, Copy)]
-pub(super) struct Shown<'t> {
+pub(super) struct Shown<'t, 's> {
     ty: Ty,
-    record_name: &'t str,
+    record_name: Option<Symbol>,
+    symbols: &'t Symbols<'s>,
 }
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for Shown<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty.base {
             Base::Error => f.write_str("?"),
             Base::Void => f.write_str("void"),
             Base::Numeric(shape) => BasicType::Plain(shape.id()).fmt(f),
             Base::Sampler(texture) => BasicType::Sampler(texture).fmt(f),
-            Base::Record(_) => f.write_str(self.record_name),
+            Base::Record(_) => f.write_str(self.record_name.map_or("struct", |name| self.symbols.text(name))),
         }?;
         match self.ty.length {
             None => Ok(()),
@@ -313,8 +314,8 @@ impl fmt::Display for Shown<'_> {
     }
 }
 
-impl<'c> super::Checker<'c, '_, '_> {
-    pub(super) fn show(&self, ty: Ty) -> Shown<'c> {
+impl<'c, 's> super::Checker<'c, 's, '_> {
+    pub(super) fn show(&self, ty: Ty) -> Shown<'c, 's> {
         self.types.show(&self.tree.symbols, ty)
     }
 
