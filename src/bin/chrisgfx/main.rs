@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod compile;
+mod demo;
 mod input;
 mod picture;
 mod render;
@@ -33,6 +34,8 @@ Exit status: 0 on success, 1 when the input is refused, 2 for a wrong call.";
 #[derive(Parser)]
 #[command(name = "chrisgfx", version, after_help = EXAMPLES)]
 enum Command {
+    /// Draw a built-in scene into demo.png
+    Demo(demo::Args),
     /// Report what is wrong with shaders; a vertex and a fragment shader are also linked
     Check(check::Args),
     /// Translate a shader
@@ -58,6 +61,7 @@ fn print_catalogue(profile: Profile) -> Result<()> {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
+        Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Render(args) => render::run(&args),
