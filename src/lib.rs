@@ -20,6 +20,8 @@ pub mod virgl;
 pub mod gfx3d;
 
 #[cfg(feature = "ffi")]
+mod chrisos;
+#[cfg(feature = "ffi")]
 mod ffi;
 
 pub use limits::Limits;

@@ -1,1 +1,17 @@
-//! The C symbols.
+//! The C symbols. `chrisgfx.h` is generated from them, so their doc comments are written for C.
+//!
+//! `original` has ChrisOS's `sh_*` and `gfx3d_*`, and `added` the `chrisgfx_*` functions. Only `state` has any.
+//!
+//! # Safety
+//!
+//! Every function has one contract, which the `SAFETY` comments call the caller's promise: a pointer is null, or is
+//! aligned and points to what its documentation says, for as long as the call lasts.
+
+#![allow(unsafe_code)]
+
+mod added;
+mod convert;
+mod device;
+mod hooks;
+mod original;
+mod state;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use chrisgfx::glsl::{self, Source};
+use chrisgfx::target;
 
 use crate::input::{self, Form, Language};
 use crate::picture;
@@ -76,8 +77,14 @@ impl Args {
             if self.emit == Emit::Csir {
                 return Ok(module.display().to_string().into_bytes());
             }
-            let _ = readable;
-            bail!("there is no target {:?} yet", <&str>::from(self.emit))
+            let (target, mut code) = (target::find(self.emit.into()).context("there is no such target")?, Vec::new());
+            target.compile(&module, &self.language.options().limits, &mut |bytes| code.extend(bytes))?;
+            if readable {
+                let mut text = String::new();
+                target.disassemble(scratch, &code, &mut text)?;
+                code = text.into_bytes();
+            }
+            anyhow::Ok(code)
         })
         .with_context(|| self.file.display().to_string())
     }

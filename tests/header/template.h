@@ -1,0 +1,62 @@
+/* chrisgfx: GLSL and 3D graphics for hobby operating systems. Generated from src/ffi: do not edit.
+ *
+ * Nothing needs setting up, and any function may be called from several CPUs at once. Inputs are copied.
+ * Unless its comment says otherwise, a function gives 0 or -1, and one that creates gives a handle or 0.
+ * NULL pointers, stale handles and other owners' handles fail; a negative owner may use anybody's objects.
+ * A returned string is never NULL, belongs to its object, and is valid until that changes or is freed.
+ */
+#ifndef CHRISGFX_H
+#define CHRISGFX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ChrisOS's own API. Define CHRISGFX_WITH_CHRISOS_HEADERS to take it from its gfx3d.h, included before this. */
+#ifndef CHRISGFX_WITH_CHRISOS_HEADERS
+
+#define SH_SRC_MAX 4096
+#define SH_COMPILER_VERSION 1
+
+enum { SH_STAGE_VERTEX, SH_STAGE_FRAGMENT, SH_STAGE_GEOMETRY, SH_STAGE_COMPUTE };
+enum {
+  SH_TY_NONE, SH_TY_VOID, SH_TY_BOOL, SH_TY_INT, SH_TY_FLOAT, SH_TY_VEC2, SH_TY_VEC3, SH_TY_VEC4,
+  SH_TY_IVEC2, SH_TY_IVEC3, SH_TY_IVEC4, SH_TY_MAT3, SH_TY_MAT4, SH_TY_SAMPLER2D
+};
+enum { SH_STAT_LEX, SH_STAT_PARSE, SH_STAT_SEM, SH_STAT_IR, SH_STAT_TGSI };
+enum { GFX3D_AUTO, GFX3D_SOFTWARE, GFX3D_VIRGL, GFX3D_MOCK };
+enum { GFX3D_USAGE_STATIC, GFX3D_USAGE_DYNAMIC, GFX3D_USAGE_STREAM };
+enum { GFX3D_OWNER_KERNEL };
+
+typedef struct ShShader ShShader;
+typedef struct ShProgram ShProgram;
+
+@ORIGINAL@
+
+#endif
+
+/* What chrisgfx adds. */
+
+#define CHRISGFX_OFF 0xffffffffu
+
+#define CHRISGFX_PROFILE_CHRISOS 0
+#define CHRISGFX_PROFILE_GLSL 1
+
+#define CHRISGFX_SIMD_PORTABLE 1
+#define CHRISGFX_SIMD_SSE2 2
+#define CHRISGFX_SIMD_AVX2 3
+
+@CONSTANTS@
+
+typedef struct ChrisgfxKernel ChrisgfxKernel;
+
+@ADDED@
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
