@@ -27,7 +27,7 @@ pub enum GpuError {
 }
 
 impl GpuError {
-    pub(super) const fn reason(self) -> &'static str {
+    pub(crate) const fn reason(self) -> &'static str {
         match self {
             Self::Unsupported => "the device lacks a feature",
             Self::Exhausted => "the device has no memory or ids left",

@@ -144,10 +144,16 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// Leaves zeros, or the farthest depth, in place of what only the GPU had.
     pub(super) fn clear_unfetched(&mut self, store: &mut Store) {
         for texture in self.renderer.textures.values_mut().filter(|texture| texture.drawn) {
             if let Some(image) = store.images.get_mut(texture.image) {
+                let format = image.descriptor.format;
                 image.bytes_mut().fill(0);
+                if format.is_depth() {
+                    let texels = image.bytes_mut().chunks_exact_mut(format.bytes());
+                    texels.for_each(|texel| format.encode([1_f32.to_bits(); 4], texel));
+                }
             }
         }
     }

@@ -7,7 +7,7 @@ use super::protocol::{Command, Object, Stage};
 use super::session::stored;
 use super::{GpuError, Session};
 use crate::backend::{Error, MAX_SAMPLERS, ProgramId, Store, TextureKind};
-use crate::csir::{BuiltIn, Dimension, Module, Space, TextureType, Type};
+use crate::csir::{BuiltIn, Module, Space, Type};
 use crate::mem::{Buffer, with_scratch};
 use crate::program::{Executable, PerStage, Slot};
 use crate::target::tgsi;
@@ -55,23 +55,12 @@ impl Program {
                 (Stage::Fragment, Space::Output, _) => self.colors |= bit as u8,
                 (_, Space::Handle, Type::Texture(texture)) => {
                     if let Some(kind) = global.binding.and_then(|at| self.sampler_kinds[stage].get_mut(at as usize)) {
-                        *kind = kind_of(texture);
+                        *kind = TextureKind::for_sampler(texture).unwrap_or(*kind);
                     }
                 }
                 _ => {}
             }
         }
-    }
-}
-
-fn kind_of(texture: TextureType) -> TextureKind {
-    match (texture.dimension, texture.arrayed) {
-        (Dimension::D1, false) => TextureKind::D1,
-        (Dimension::D1, true) => TextureKind::D1Array,
-        (Dimension::D3, _) => TextureKind::D3,
-        (Dimension::Cube, _) => TextureKind::Cube,
-        (_, false) => TextureKind::D2,
-        (_, true) => TextureKind::D2Array,
     }
 }
 
@@ -96,17 +85,18 @@ impl Session<'_> {
         };
         let vertex = self.translate(executable, Stage::Vertex, &mut program)?;
         let fragment = self.translate(executable, Stage::Fragment, &mut program)?;
-        // After this, only the new shaders can be to blame for a dead context.
+        // After this, a dead context loses nothing but the new shaders.
         self.checkpoint()?;
-        self.renderer.programs.insert(id, program)?;
-        let created = self.create_shaders(program.shaders, PerStage { vertex: &vertex, fragment: &fragment });
-        match created.and_then(|()| self.checkpoint()) {
-            Err(error) if error == CONTEXT_DIED || error == GpuError::Refused.into() => {
-                self.revive()?;
-                Err(Error::Unsupported("this shader"))
+        // One failure may still be the device's, so it takes two.
+        for _ in 0..2 {
+            self.renderer.programs.insert(id, program)?;
+            let created = self.create_shaders(program.shaders, PerStage { vertex: &vertex, fragment: &fragment });
+            match created.and_then(|()| self.checkpoint()) {
+                Err(error) if error == CONTEXT_DIED || error == GpuError::Refused.into() => self.revive()?,
+                result => return result.map(|()| program),
             }
-            result => result.map(|()| program),
         }
+        Err(Error::Unsupported("this shader"))
     }
 
     /// One stage as TGSI text, with a NUL at its end.

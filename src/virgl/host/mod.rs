@@ -4,11 +4,10 @@
 
 mod library;
 
-use std::collections::{HashMap, HashSet};
-use std::ffi::c_int;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::{CStr, c_int};
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use library::{IoVec, Library, PASSED_FENCE, ResourceArguments, Worker};
@@ -38,7 +37,7 @@ pub struct Messages(Arc<Mutex<String>>);
 impl Messages {
     /// The text since the last call.
     pub fn take(&self) -> String {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.0))
     }
 }
 
@@ -51,10 +50,20 @@ pub struct HostRenderer {
     backings: HashMap<ResourceId, (usize, usize)>,
 }
 
-/// An id that no other renderer of the process has.
-fn fresh_id() -> u32 {
-    static NEXT: AtomicU32 = AtomicU32::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
+/// The ids that any renderer of the process has in use.
+static TAKEN_IDS: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Calls `create` with the lowest free id, as a kernel's table would.
+fn with_free_id(create: impl FnOnce(u32) -> Result<c_int, GpuError>) -> Result<u32, GpuError> {
+    let mut taken = lock(&TAKEN_IDS);
+    let id = taken.iter().zip(1..).take_while(|(taken, id)| *taken == id).count() as u32 + 1;
+    succeeded(create(id)?)?;
+    taken.insert(id);
+    Ok(id)
 }
 
 fn succeeded(status: c_int) -> Result<(), GpuError> {
@@ -92,7 +101,7 @@ impl HostRenderer {
         let (result, printed) = self.worker.run(job).ok_or(GpuError::Timeout)?;
         if !printed.is_empty() {
             log::warn!("virglrenderer: {}", printed.trim_end());
-            self.messages.0.lock().unwrap_or_else(PoisonError::into_inner).push_str(&printed);
+            lock(&self.messages.0).push_str(&printed);
         }
         Ok(result)
     }
@@ -102,13 +111,15 @@ impl Gpu for HostRenderer {
     fn read_capset(&mut self, capset: &mut [u8]) -> Result<(), GpuError> {
         const VIRGL2: u32 = 2;
         // SAFETY: the library fills as many bytes as it has announced.
-        let words = self.run(|library| unsafe {
+        let filled = self.worker.run(|library| unsafe {
             let (mut version, mut bytes) = (0, 0);
             (library.get_cap_set)(VIRGL2, &mut version, &mut bytes);
             let mut words = vec![0; bytes.div_ceil(4) as usize];
             (library.fill_caps)(VIRGL2, version, words.as_mut_ptr());
             words
-        })?;
+        });
+        // What it prints here is its GLSL level, and no complaint.
+        let (words, _) = filled.ok_or(GpuError::Timeout)?;
         capset.iter_mut().zip(words.as_bytes()).for_each(|(place, byte)| *place = *byte);
         Ok(())
     }
@@ -124,34 +135,39 @@ impl Gpu for HostRenderer {
     }
 
     fn create_context(&mut self) -> Result<ContextId, GpuError> {
-        let (id, name) = (fresh_id(), c"chrisgfx");
+        const NAME: &CStr = c"chrisgfx";
+        let length = NAME.count_bytes() as u32;
         // SAFETY: the name is as long as stated.
-        succeeded(
-            self.run(move |library| unsafe { (library.context_create)(id, name.count_bytes() as u32, name.as_ptr()) })?,
-        )?;
-        self.contexts.insert(ContextId(id));
-        Ok(ContextId(id))
+        let create = |id| self.run(move |library| unsafe { (library.context_create)(id, length, NAME.as_ptr()) });
+        let context = ContextId(with_free_id(create)?);
+        self.contexts.insert(context);
+        Ok(context)
     }
 
     fn destroy_context(&mut self, context: ContextId) -> Result<(), GpuError> {
         self.contexts.take(&context).ok_or(GpuError::Refused)?;
         // SAFETY: the library checks ids.
-        self.run(move |library| unsafe { (library.context_destroy)(context.0) })
+        self.run(move |library| unsafe { (library.context_destroy)(context.0) })?;
+        lock(&TAKEN_IDS).remove(&context.0);
+        Ok(())
     }
 
-    fn create_resource(&mut self, info: &ResourceInfo, backing: &Dma) -> Result<ResourceId, GpuError> {
-        let (id, memory) = (fresh_id(), backing.memory());
-        let arguments = ResourceArguments { id, info: *info };
-        // SAFETY: it only reads the arguments. Each transfer names the backing, so the library keeps no pointer.
-        succeeded(self.run(move |library| unsafe { (library.resource_create)(&arguments, ptr::null_mut(), 0) })?)?;
-        self.backings.insert(ResourceId(id), (memory.as_ptr().expose_provenance(), memory.len()));
-        Ok(ResourceId(id))
+    fn create_resource(&mut self, &info: &ResourceInfo, backing: &Dma) -> Result<ResourceId, GpuError> {
+        let resource = ResourceId(with_free_id(|id| {
+            let arguments = ResourceArguments { id, info };
+            // SAFETY: it only reads the arguments. Each transfer names the backing, so the library keeps no pointer.
+            self.run(move |library| unsafe { (library.resource_create)(&arguments, ptr::null_mut(), 0) })
+        })?);
+        self.backings.insert(resource, (backing.memory().as_ptr().expose_provenance(), backing.memory().len()));
+        Ok(resource)
     }
 
     fn destroy_resource(&mut self, resource: ResourceId) -> Result<(), GpuError> {
         self.backings.remove(&resource).ok_or(GpuError::Refused)?;
         // SAFETY: the library checks ids.
-        self.run(move |library| unsafe { (library.resource_unref)(resource.0) })
+        self.run(move |library| unsafe { (library.resource_unref)(resource.0) })?;
+        lock(&TAKEN_IDS).remove(&resource.0);
+        Ok(())
     }
 
     fn attach(&mut self, context: ContextId, resource: ResourceId) -> Result<(), GpuError> {
