@@ -67,7 +67,10 @@ pub(super) fn number(text: &str, at: Location, log: &mut Log) -> Result<Literal,
     let (true, Ok(value)) = (digits.contains(['.', 'e', 'E']), digits.parse()) else {
         return Err(log.error(at, format_args!("invalid number '{text}'")));
     };
-    if suffixed.is_some() {
+    if suffixed.is_some() && log.language.has(Availability::GLSL_110) {
+        // Drivers take it, so shaders without a #version line have come to rely on it.
+        log.warning(at, format_args!("the suffix 'f' belongs to GLSL 1.20 and later"));
+    } else if suffixed.is_some() {
         log.require(at, Availability::since(120, 300), format_args!("the suffix 'f'"))?;
     }
     Ok(Literal::Float(value))

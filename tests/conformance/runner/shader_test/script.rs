@@ -75,8 +75,9 @@ impl<'s> Script<'s> {
         let sizes: Vec<_> = ty.chars().filter_map(|size| size.to_digit(10)).collect();
         let count = sizes.iter().product::<u32>().pow(if ty.starts_with("mat") && sizes.len() == 1 { 2 } else { 1 });
         let is_float = !ty.starts_with(['i', 'u']);
-        let values: Vec<_> =
-            words.iter().take(count as usize).map(|word| number(word, is_float)).collect::<Result<_>>()?;
+        // Some files give too many numbers, and some too few.
+        let words = words.iter().chain(std::iter::repeat(&"0")).take(count as usize);
+        let values: Vec<_> = words.map(|word| number(word, is_float)).collect::<Result<_>>()?;
         Ok(self.program.set(name, &values)?)
     }
 

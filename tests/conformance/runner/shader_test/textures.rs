@@ -59,8 +59,9 @@ impl Script<'_> {
     }
 
     fn depth_ramp(&mut self, unit: &str, kind: TextureKind, width: u32, height: u32) -> Result<()> {
-        let descriptor = TextureDescriptor { kind, ..TextureDescriptor::d2(Format::Depth32Float, width, height) };
-        self.bind(unit, descriptor, |_, [x, ..]| (x as f32 / (width - 1) as f32).to_le_bytes())?;
+        let descriptor = TextureDescriptor { kind, ..TextureDescriptor::d2(Format::Depth24Stencil8, width, height) };
+        let depth = |x| (f64::from(x) / f64::from(width - 1) * f64::from(0xff_ffff)).round() as u32;
+        self.bind(unit, descriptor, |_, [x, ..]| (depth(x) << 8).to_le_bytes())?;
         self.texture_parameter("compare_func", "greater")
     }
 
