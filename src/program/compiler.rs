@@ -60,7 +60,10 @@ impl Compiler {
 
     /// Loads a shader that was saved as CSI, of either version.
     pub fn load(&self, file: &[u8]) -> Result<Shader, Error> {
-        Err(Error::new(self.platform, &format_args!("cannot load {} bytes of CSI yet", file.len())))
+        self.in_scratch(&mut |scratch| match &crate::target::csi::load(scratch, file, &self.options.limits) {
+            Ok(module) => self.adopt(module),
+            Err(error) => Err(Error::new(self.platform, error)),
+        })
     }
 
     /// Links a new program.

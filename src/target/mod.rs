@@ -2,6 +2,9 @@
 //!
 //! A [`Target`] turns a module into bytes. [`find`] looks up one of ours by name, and a [`Registry`] adds yours.
 
+pub(crate) mod csi;
+mod liveness;
+mod registers;
 mod spirv;
 pub(crate) mod tgsi;
 
@@ -30,6 +33,9 @@ pub enum Error {
     #[error(transparent)]
     Csir(#[from] csir::Error),
 }
+
+const NO_ENTRY_POINT: Error =
+    Error::Inexpressible("a shader that lacks `main`, or the body of a function that it calls");
 
 impl From<VerifyError> for Error {
     fn from(error: VerifyError) -> Self {
@@ -64,7 +70,7 @@ pub trait Target {
     fn disassemble<'s>(&self, scratch: &'s Scratch<'s>, code: &[u8], out: &mut dyn fmt::Write) -> Result<(), Error>;
 }
 
-const BUILT_IN: &[&dyn Target] = &[&spirv::Spirv];
+const BUILT_IN: &[&dyn Target] = &[&spirv::Spirv, &tgsi::Tgsi, &csi::Csi::V2, &csi::Csi::V1];
 
 /// The built-in target of that name, in any letter case.
 pub fn find(name: &str) -> Option<&'static dyn Target> {

@@ -2,7 +2,6 @@
 
 use super::immediates::Immediates;
 use super::interface::Interface;
-use super::liveness::Liveness;
 use super::operand::{Destination, File, Register, Source};
 use super::temporaries::Temporaries;
 use super::{NOT_HARDENED, Text};
@@ -10,6 +9,8 @@ use crate::csir::{
     BuiltIn, Error, FunctionId, Global, InstId, Module, Op, Scalar, Shape, Space, Stage, Type, TypeId, Value, ValueKind,
 };
 use crate::mem::List;
+use crate::target::liveness::Liveness;
+use crate::target::registers::Registers;
 
 /// One walk over the code.
 pub(super) struct Body<'m, 's, 'o> {
@@ -60,7 +61,7 @@ impl<'m, 's, 'o> Body<'m, 's, 'o> {
         for id in self.module.body(function) {
             self.current = id;
             self.instruction(id)?;
-            self.temporaries.release(id.index());
+            self.temporaries.registers.release(id.index());
         }
         Ok(self.temporaries)
     }
@@ -256,8 +257,8 @@ impl Body<'_, '_, '_> {
             return Ok(home.register);
         }
         // In a loop, a free register may have been used earlier in the round, and so will be in the next.
-        let take = if self.loop_depth > 0 { Temporaries::take_unused } else { Temporaries::take };
-        let register = take(&mut self.temporaries, self.liveness.last_use(id))?;
+        let take = if self.loop_depth > 0 { Registers::take_unused } else { Registers::take };
+        let register = File::Temporary.at(take(&mut self.temporaries.registers, self.liveness.last_use(id))?);
         self.homes[id.index()] = Some(register.source(4));
         Ok(register)
     }
@@ -275,12 +276,12 @@ impl Body<'_, '_, '_> {
 
     /// A register for the value of the current instruction. It is none of its operands'.
     pub fn result_register(&mut self) -> Result<Register, Error> {
-        self.temporaries.take(self.liveness.last_use(self.current))
+        Ok(File::Temporary.at(self.temporaries.registers.take(self.liveness.last_use(self.current))?))
     }
 
     /// A register that lasts for the current instruction alone.
     pub fn passing_register(&mut self) -> Result<Register, Error> {
-        self.temporaries.take(self.current.index())
+        Ok(File::Temporary.at(self.temporaries.registers.take(self.current.index())?))
     }
 
     /// How many components the value of the current instruction has.

@@ -11,11 +11,11 @@
 //!
 //! The other built-in inputs and outputs follow those with a location.
 
-use super::liveness::Liveness;
 use super::operand::{File, Register};
 use super::texture::target_name;
 use super::{Options, Text};
 use crate::csir::{BuiltIn, Error, Global, Interpolation, Module, Sampling, Scalar, Space, Stage, Type};
+use crate::target::liveness::Liveness;
 
 const UNKNOWN_BUILT_IN: Error = Error::Unsupported("this built-in variable in TGSI");
 

@@ -9,7 +9,6 @@ mod arithmetic;
 mod body;
 mod immediates;
 mod interface;
-mod liveness;
 mod operand;
 mod temporaries;
 mod texture;
@@ -19,10 +18,12 @@ use core::fmt;
 use self::body::Body;
 use self::immediates::Immediates;
 use self::interface::Interface;
-use self::liveness::Liveness;
-use crate::csir::pass::HardenedModule;
-use crate::csir::{Error, Stage};
+use super::liveness::{Liveness, Products};
+use super::{NO_ENTRY_POINT, Target};
+use crate::csir::pass::{self, HardenedModule, Hardening};
+use crate::csir::{self, Dialect, Error, Module, Space, Stage};
 use crate::mem::OutOfMemory;
+use crate::{Limits, Scratch};
 
 /// How the shader meets the target that it draws to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub(crate) struct Options {
 #[inline(never)]
 pub(crate) fn write(module: &HardenedModule, options: &Options, out: &mut dyn fmt::Write) -> Result<(), Error> {
     let entry_point = module.entry_point().ok_or(Error::Unsupported("a shader without an entry point"))?;
-    let liveness = Liveness::new(module, entry_point)?;
+    let liveness = Liveness::new(module, entry_point, Products::Fused)?;
     let interface = Interface::new(module, &liveness, options);
     let mut immediates = Immediates::new(module)?;
     let mut text = Text(Some(out));
@@ -63,6 +64,43 @@ pub(crate) fn write(module: &HardenedModule, options: &Options, out: &mut dyn fm
     immediates.declare(&mut text)?;
     drop(temporaries);
     Body::new(&interface, &mut immediates, text)?.write(entry_point).map(drop)
+}
+
+/// The target `tgsi`: a shader by itself, with its interface numbered in the order of declaration.
+pub(super) struct Tgsi;
+
+impl Target for Tgsi {
+    fn name(&self) -> &str {
+        "tgsi"
+    }
+
+    fn compile(&self, module: &Module, limits: &Limits, out: &mut dyn FnMut(&[u8])) -> Result<(), super::Error> {
+        csir::verify(module)?;
+        module.entry_point().ok_or(NO_ENTRY_POINT)?;
+        let counts_from_top = module.dialect() == Dialect::ChrisOs || module.options().origin_upper_left;
+        let options = Options { fragment_coord_lower_left: !counts_from_top, ..Options::default() };
+        let mut module = module.try_clone()?;
+        for space in [Space::Input, Space::Output, Space::Uniform, Space::Handle] {
+            csir::place(&mut module, space, limits)?;
+        }
+        match &pass::harden(module, limits, Hardening { optimize: true, live_outputs: u32::MAX }) {
+            Ok(module) => Ok(write(module, &options, &mut Pieces(out))?),
+            Err(error) => Err((*error).into()),
+        }
+    }
+
+    fn disassemble<'s>(&self, _: &'s Scratch<'s>, code: &[u8], out: &mut dyn fmt::Write) -> Result<(), super::Error> {
+        Ok(out.write_str(str::from_utf8(code).map_err(|_| super::Error::Malformed("bytes that are not text"))?)?)
+    }
+}
+
+struct Pieces<'a>(&'a mut dyn FnMut(&[u8]));
+
+impl fmt::Write for Pieces<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0(text.as_bytes());
+        Ok(())
+    }
 }
 
 /// Where lines go: to a writer, or in a rehearsal nowhere.

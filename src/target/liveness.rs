@@ -3,13 +3,20 @@
 use crate::csir::{Error, FunctionId, GlobalId, InstId, Module, Op, Scalar, Value, ValueKind};
 use crate::mem::List;
 
+/// Whether a target computes a product inside the sum that uses it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Products {
+    Fused,
+    Separate,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Life {
     /// The last instruction that needs the value. For the `End` of a loop, the `Loop` instead.
     until: u32,
     /// Saturates.
     uses: u8,
-    /// Whether it is a product that its one user computes, with `MAD`.
+    /// Whether it is a product that its one user computes.
     fused: bool,
 }
 
@@ -20,19 +27,23 @@ pub(super) struct Liveness<'s> {
 
 impl<'s> Liveness<'s> {
     #[inline(never)]
-    pub fn new(module: &Module<'s>, function: FunctionId) -> Result<Self, Error> {
+    pub fn new(module: &Module<'s>, function: FunctionId, products: Products) -> Result<Self, Error> {
         let mut liveness = Self {
             values: List::filled(module.scratch(), module.inst_count(), Life::default())?,
             used_globals: List::filled(module.scratch(), module.globals().len(), false)?,
         };
         liveness.count_uses(module, function)?;
-        liveness.find_last_uses(module, function)?;
+        liveness.find_last_uses(module, function, products)?;
         Ok(liveness)
     }
 
     /// The last instruction during which the value of `id` must keep its register.
     pub fn last_use(&self, id: InstId) -> usize {
         id.index().max(self.values[id.index()].until as usize)
+    }
+
+    pub fn is_used_once(&self, id: InstId) -> bool {
+        self.values[id.index()].uses == 1
     }
 
     pub fn is_fused(&self, id: InstId) -> bool {
@@ -69,14 +80,14 @@ impl<'s> Liveness<'s> {
     }
 
     /// Goes backwards, so that an instruction that is folded into its users already knows the last of them.
-    fn find_last_uses(&mut self, module: &Module, function: FunctionId) -> Result<(), Error> {
+    fn find_last_uses(&mut self, module: &Module, function: FunctionId, products: Products) -> Result<(), Error> {
         let mut loops = List::<(u32, u32)>::new(module.scratch());
         for id in module.body(function).rev() {
             let life = self.values[id.index()];
             match module.inst(id).op {
                 Op::End if life.until != id.0 => loops.push((life.until, id.0))?,
                 Op::Loop => drop(loops.pop()),
-                Op::Add | Op::Subtract => self.fuse_a_product(module, id),
+                Op::Add | Op::Subtract if products == Products::Fused => self.fuse_a_product(module, id),
                 _ => {}
             }
             let read_at = if life.fused || is_view(module.inst(id).op) { life.until.max(id.0) } else { id.0 };
@@ -96,7 +107,7 @@ impl<'s> Liveness<'s> {
             !inst.exact && inst.ty.shape().is_some_and(|shape| shape.scalar == Scalar::Float)
         };
         let mut terms = module.operands(sum).iter().rev().copied().filter_map(Value::as_inst);
-        let is_lone_product = |id: InstId| module.inst(id).op == Op::Multiply && self.values[id.index()].uses == 1;
+        let is_lone_product = |id: InstId| module.inst(id).op == Op::Multiply && self.is_used_once(id);
         if may_contract(sum)
             && let Some(product) = terms.find(|&term| is_lone_product(term) && may_contract(term))
         {
