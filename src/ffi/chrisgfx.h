@@ -783,6 +783,9 @@ int gfx3d_end(int owner, uint32_t ctx);
 #define CHRISGFX_SIMD_SSE2 2
 #define CHRISGFX_SIMD_AVX2 3
 
+/* From a callback of `ChrisgfxGpu`: the device has missed its deadline, so it is spared further requests. */
+#define CHRISGFX_GPU_TIMEOUT (-110)
+
 #define CHRISGFX_SCALAR_BOOL 0
 #define CHRISGFX_SCALAR_INT 1
 #define CHRISGFX_SCALAR_UINT 2
@@ -1171,6 +1174,132 @@ typedef struct ChrisgfxBinding {
 } ChrisgfxBinding;
 
 /**
+ * The fields of `RESOURCE_CREATE_3D` after the resource's id.
+ */
+typedef struct ChrisgfxResource {
+  uint32_t target;
+  uint32_t format;
+  uint32_t bind;
+  uint32_t width;
+  uint32_t height;
+  uint32_t depth;
+  uint32_t array_size;
+  uint32_t last_level;
+  uint32_t nr_samples;
+  uint32_t flags;
+} ChrisgfxResource;
+
+/**
+ * The fields of a 3D transfer. Its depth is 1, and its offset and layer stride are 0.
+ */
+typedef struct ChrisgfxTransfer {
+  uint32_t resource;
+  uint32_t x;
+  uint32_t y;
+  uint32_t z;
+  uint32_t width;
+  uint32_t height;
+  uint32_t level;
+  uint32_t stride;
+} ChrisgfxTransfer;
+
+/**
+ * The control commands of a virtio-gpu device that the kernel drives itself.
+ *
+ * Each callback returns when the device has answered or a deadline has passed, with 0 for success. They are called
+ * one at a time, on any CPU, and may not call into chrisgfx. The kernel hands out ids, and all that chrisgfx creates
+ * may have one owner. chrisgfx takes one DMA block of 1 MiB, one context (two for a moment), a resource for each mesh
+ * and texture, two for each target, and up to eight for itself.
+ */
+typedef struct ChrisgfxGpu {
+  /**
+   * Copies at most `bytes` bytes of capset 2, or else of capset 1. It fails if there is no VirGL.
+   */
+  int (*read_capset)(uint8_t *capset, size_t bytes);
+  /**
+   * A block of DMA memory, or NULL. `*dma` takes any number that the kernel knows it by.
+   */
+  void *(*allocate_dma)(size_t bytes, uint64_t *dma);
+  /**
+   * Takes a block back. After a loss, one that the device may still write never comes back.
+   */
+  void (*free_dma)(uint64_t dma);
+  /**
+   * `CTX_CREATE`.
+   */
+  int (*create_context)(uint32_t *context);
+  /**
+   * `CTX_DESTROY`.
+   */
+  int (*destroy_context)(uint32_t context);
+  /**
+   * `RESOURCE_CREATE_3D`, backed by the first `bytes` bytes of `dma`. All resources share that block, and may be
+   * larger than it. A failure leaves no resource behind.
+   */
+  int (*create_resource)(const struct ChrisgfxResource *info, uint64_t dma, size_t bytes, uint32_t *resource);
+  /**
+   * `RESOURCE_UNREF`. The DMA block stays.
+   */
+  int (*destroy_resource)(uint32_t resource);
+  /**
+   * `CTX_ATTACH_RESOURCE`.
+   */
+  int (*attach)(uint32_t context, uint32_t resource);
+  /**
+   * `CTX_DETACH_RESOURCE`.
+   */
+  int (*detach)(uint32_t context, uint32_t resource);
+  /**
+   * `SUBMIT_3D` of at most 4088 words. If `fence` is not 0, it waits until the GPU has done them.
+   */
+  int (*submit)(uint32_t context, const uint32_t *words, uint32_t count, int fence);
+  /**
+   * `TRANSFER_TO_HOST_3D`, or if `to_host` is 0 `TRANSFER_FROM_HOST_3D`.
+   */
+  int (*transfer)(uint32_t context, int to_host, const struct ChrisgfxTransfer *transfer);
+  /**
+   * `SET_SCANOUT` of scanout 0 to the whole resource, then `RESOURCE_FLUSH`. May be NULL.
+   */
+  int (*show)(uint32_t resource, uint32_t width, uint32_t height);
+  /**
+   * Puts the kernel's own resource back on scanout 0. May be NULL.
+   */
+  int (*show_primary)(void);
+} ChrisgfxGpu;
+
+/**
+ * What chrisgfx needs in order to drive virtio-gpu itself. No member may be NULL, or call into chrisgfx.
+ *
+ * An address in configuration space is `bus << 16 | device << 11 | function << 8 | offset`, as for port 0xcf8.
+ */
+typedef struct ChrisgfxPci {
+  /**
+   * Reads a word of configuration space, which is all ones where there is no device.
+   */
+  uint32_t (*read_config)(uint32_t address);
+  /**
+   * Writes one.
+   */
+  void (*write_config)(uint32_t address, uint32_t value);
+  /**
+   * Maps the device's registers, uncached and for good. It cannot fail.
+   */
+  void *(*map_registers)(uint64_t physical, size_t bytes);
+  /**
+   * That many physically contiguous pages of 4 KiB, or NULL. They need not be zeroed.
+   */
+  void *(*allocate_pages)(size_t count);
+  /**
+   * Takes them back. Pages that a failed device may still write never come back.
+   */
+  void (*free_pages)(void *pages, size_t count);
+  /**
+   * The address at which the device finds a byte of such pages.
+   */
+  uint64_t (*physical_address)(const void *byte);
+} ChrisgfxPci;
+
+/**
  * Copies the hooks, or with NULL removes them.
  */
 int chrisgfx_set_hooks(const struct ChrisgfxHooks *hooks);
@@ -1399,6 +1528,18 @@ int chrisgfx_kernel_dispatch(const ChrisgfxKernel *kernel,
  * Frees a kernel.
  */
 void chrisgfx_kernel_free(ChrisgfxKernel *kernel);
+
+/**
+ * Copies the callbacks, and offers their GPU to the next `gfx3d_boot`. Any earlier GPU is given up, with the pixels
+ * of its targets kept. NULL does only that.
+ */
+int chrisgfx_attach_gpu(const struct ChrisgfxGpu *gpu);
+
+/**
+ * Finds the first virtio-gpu device, resets it, and offers it to the next `gfx3d_boot`. Any earlier GPU is given up
+ * first. It polls, so no interrupt is needed. Even without VirGL, `gfx3d_present_scanout` shows frames on it.
+ */
+int chrisgfx_attach_pci_gpu(const struct ChrisgfxPci *pci);
 
 #ifdef __cplusplus
 }

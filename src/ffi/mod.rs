@@ -12,6 +12,7 @@
 mod added;
 mod convert;
 mod device;
+mod gpu;
 mod hooks;
 mod original;
 mod state;

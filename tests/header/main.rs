@@ -65,7 +65,7 @@ fn header() -> String {
         .replace("@CONSTANTS@", constants.join("\n").trim())
         .replace(
             "@ADDED@",
-            &declarations(&["added/setup", "added/shader", "added/texture", "added/draw", "added/compute"]),
+            &declarations(&["added/setup", "added/shader", "added/texture", "added/draw", "added/compute", "gpu/driver", "gpu/pci"]),
         )
 }
 

@@ -49,6 +49,9 @@ typedef struct ShProgram ShProgram;
 #define CHRISGFX_SIMD_SSE2 2
 #define CHRISGFX_SIMD_AVX2 3
 
+/* From a callback of `ChrisgfxGpu`: the device has missed its deadline, so it is spared further requests. */
+#define CHRISGFX_GPU_TIMEOUT (-110)
+
 @CONSTANTS@
 
 typedef struct ChrisgfxKernel ChrisgfxKernel;
