@@ -34,7 +34,8 @@ fn columns<'a>(count: usize, column: &dyn Fn(usize) -> Term<'a>) -> Columns<'a> 
 }
 
 fn transform<'a>(matrix: &[Term<'a>], vector: Term<'a>) -> Term<'a> {
-    (1..matrix.len()).fold(matrix[0] * vector.at(0), |sum, column| sum + matrix[column] * vector.at(column as u8))
+    let share = |column: usize| matrix[column] * vector.pick(&[column as u8; 4][..matrix[column].rows().into()]);
+    (1..matrix.len()).fold(share(0), |sum, column| sum + share(column))
 }
 
 fn transpose<'a>(matrix: &[Term<'a>]) -> Columns<'a> {
