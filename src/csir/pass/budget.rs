@@ -24,9 +24,9 @@ impl<'l> Budget<'l> {
         within(self.spent.get(), "compile_work", self.limits.compile_work)
     }
 
-    /// The steps left for work that is not needed, which stops when half of all are spent.
-    pub fn spare(&self) -> usize {
-        (self.limits.compile_work as usize / 2).saturating_sub(self.spent.get())
+    /// Whether less than half is spent, so that work that is not needed may go on.
+    pub fn is_ample(&self) -> bool {
+        self.spent.get() < self.limits.compile_work as usize / 2
     }
 
     /// Checks the length of code whose operations may have been expanded.

@@ -12,9 +12,6 @@ use crate::mem::List;
 /// The most conditions of one test, joined by `And`, `Or` and `Not`, that are looked at.
 const CONDITIONS: usize = 8;
 
-/// What it costs to run a counter for one round.
-const STEPS_PER_ROUND: usize = 32;
-
 /// What is proven of a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Bound {
@@ -100,7 +97,7 @@ impl<'m, 's> Induction<'m, 's> {
                 (Some((Op::And, &[a, b])), false) | (Some((Op::Or, &[a, b])), true) => {
                     _ = conditions.extend_from_slice(&[(a, exits_on, false), (b, exits_on, false)]);
                 }
-                (Some((comparison, &[a, b])), _) => {
+                (Some((comparison, &[a, b])), _) if budget.is_ample() => {
                     let counter_first = b.as_constant().is_some();
                     let (tested, limit) = if counter_first { (a, b) } else { (b, a) };
                     let Some((counter, limit)) = self.counter(start, tested).zip(self.word(limit)) else { continue };
@@ -108,9 +105,8 @@ impl<'m, 's> Induction<'m, 's> {
                         let pair = if counter_first { [value, limit] } else { [limit, value] };
                         counter.apply(comparison, TypeId::BOOL, pair) == Some(exits_on.into())
                     };
-                    let tried = (most as usize + 1).min(budget.spare() / STEPS_PER_ROUND);
-                    let rounds = counter.values(comparison, limit).take(tried).position(exits);
-                    budget.spend(rounds.unwrap_or(tried) * STEPS_PER_ROUND)?;
+                    let rounds = counter.values(comparison, limit).take(most as usize + 1).position(exits);
+                    budget.spend(rounds.unwrap_or(most as usize))?;
                     if let Some(rounds) = rounds {
                         return Ok(Some(Bound { rounds: rounds as u32, test, is_exact }));
                     }

@@ -61,7 +61,6 @@ pub(crate) fn unroll<'s>(mut module: Module<'s>, limits: &Limits) -> Result<Hard
     run(&mut module, limits, u32::MAX, Some(Unrolling::All)).map(|()| HardenedModule(module))
 }
 
-#[inline(never)]
 fn run(module: &mut Module, limits: &Limits, live_outputs: u32, optimize: Option<Unrolling>) -> Result<(), Error> {
     if !matches!(module.stage(), Stage::Vertex | Stage::Fragment) {
         return Err(Error::Unsupported("drawing with a stage other than vertex and fragment"));

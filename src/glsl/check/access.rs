@@ -109,7 +109,7 @@ impl Checker<'_, '_, '_> {
             refuse!(self, "invalid swizzle '.{letters}': it takes up to four letters from one of xyzw, rgba and stpq")
         };
         if set == "stpq" {
-            self.require(Availability::GLSL, "invalid swizzle: 'stpq'")?;
+            self.require(Availability::GLSL, format_args!("invalid swizzle '.{letters}': the set 'stpq'"))?;
         }
         let present = &set[..vector.rows.into()];
         if !letters.chars().all(|letter| present.contains(letter)) {

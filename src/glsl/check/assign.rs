@@ -37,7 +37,11 @@ impl Checker<'_, '_, '_> {
             refuse!(self, at, "invalid assignment: the swizzle names a component twice")
         };
         if place.swizzle.is_some() || place.path.len > 0 {
-            self.log.require(at, Availability::GLSL, format_args!("assignment target must be a name: a part"))?;
+            self.log.require(
+                at,
+                Availability::GLSL,
+                format_args!("assignment target must be a name: assigning to a part"),
+            )?;
         }
         Ok(place)
     }

@@ -4,7 +4,7 @@ use super::operand::{Known, Operand};
 use super::overload::Callee;
 use super::sampler::Samplers;
 use super::scope::Meaning;
-use super::signature::SignatureId;
+use super::signature::{CallSite, SignatureId};
 use super::types::Ty;
 use super::{Checked, Checker, Fault};
 use crate::csir::{Op, TypeId, Value};
@@ -103,7 +103,7 @@ impl<'s> Checker<'_, 's, '_> {
     fn call_declared(&mut self, id: SignatureId, arguments: &[Operand]) -> Checked<Operand> {
         let (signature, mut lowering) = (self.functions[id], self.new_lowering());
         if self.functions.current.is_some() {
-            self.functions.calls.push((id, self.at))?;
+            self.functions.calls.push(CallSite { callee: id, at: self.at, is_skipped: self.is_skipped() })?;
         }
         if signature.result == Ty::VOID {
             self.require(Availability::GLSL, "calling a void function")?;

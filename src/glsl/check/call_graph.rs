@@ -1,6 +1,6 @@
 //! The rules about who calls whom: no recursion, even in code that never runs, and a limit on depth.
 
-use super::signature::SignatureId;
+use super::signature::{CallSite, SignatureId};
 use super::{Checked, Checker};
 use crate::mem::List;
 
@@ -43,7 +43,7 @@ impl Checker<'_, '_, '_> {
                     path.push((id, calls.unwrap_or_default().range(), Reach { depth: 0, undefined }))?;
                 }
                 let Some((id, calls, reach)) = path.last_mut() else { break };
-                let Some(&(callee, at)) = self.functions.calls[calls.clone()].first() else {
+                let Some(&CallSite { callee, at, is_skipped }) = self.functions.calls[calls.clone()].first() else {
                     visits[id.index()] = Visit::Done(*reach);
                     path.pop();
                     continue;
@@ -55,7 +55,8 @@ impl Checker<'_, '_, '_> {
                         refuse!(self, at, "recursion is not supported: this call leads back to '{name}'")
                     }
                     Visit::Done(below) => {
-                        *reach = reach.merge(Reach { depth: below.depth + 1, ..below });
+                        let undefined = below.undefined.filter(|_| !is_skipped);
+                        *reach = reach.merge(Reach { depth: below.depth + 1, undefined });
                         calls.start += 1;
                     }
                 }

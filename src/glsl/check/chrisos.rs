@@ -114,7 +114,7 @@ impl Checker<'_, '_, '_> {
     /// Checks the body of `main`, and of each function that a checked body calls.
     pub(super) fn check_called_bodies(&mut self) -> Checked<()> {
         let (mut main, mut followed) = (self.main(), 0..);
-        while let Some(id) = main.take().or_else(|| Some(self.functions.calls.get(followed.next()?)?.0)) {
+        while let Some(id) = main.take().or_else(|| Some(self.functions.calls.get(followed.next()?)?.callee)) {
             if let (Some(body), None) = (self.functions[id].body, self.functions[id].calls) {
                 self.begin_body(id)?;
                 self.cursor = body.range().start;

@@ -2,7 +2,7 @@
 
 use super::scope::ScopeKind;
 use super::switch::Switch;
-use super::{Checked, Checker, tolerate};
+use super::{Checked, Checker, Fault, tolerate};
 use crate::csir::{Op, TypeId};
 
 /// An open statement that `break` leaves.
@@ -10,6 +10,14 @@ use crate::csir::{Op, TypeId};
 pub(super) enum Breakable {
     Loop,
     Switch(Switch),
+}
+
+/// An open `if`.
+#[derive(Clone, Copy)]
+pub(super) struct OpenIf {
+    /// Whether a constant condition, its own or one around it, rules out the arm that is being read.
+    skips_this_arm: bool,
+    skips_else: bool,
 }
 
 impl Checker<'_, '_, '_> {
@@ -23,7 +31,24 @@ impl Checker<'_, '_, '_> {
         let operand = self.pop();
         let condition = self.condition(&operand, "the condition of 'if'")?;
         self.builder.begin_if(condition, TypeId::VOID)?;
-        Ok(())
+        let skips = |truth| self.is_skipped() || self.truth_of(condition) == Some(truth);
+        Ok(self.ifs.push(OpenIf { skips_this_arm: skips(false), skips_else: skips(true) })?)
+    }
+
+    pub(super) fn else_arm(&mut self) -> Checked<()> {
+        let open = self.ifs.last_mut().ok_or(Fault::Reported)?;
+        open.skips_this_arm = open.skips_else;
+        Ok(self.builder.begin_else()?)
+    }
+
+    pub(super) fn if_end(&mut self) -> Checked<()> {
+        self.ifs.pop();
+        self.end_construct()
+    }
+
+    /// Whether a constant condition keeps the current node from running.
+    pub(super) fn is_skipped(&self) -> bool {
+        self.ifs.last().is_some_and(|open| open.skips_this_arm)
     }
 
     pub(super) fn loop_start(&mut self) -> Checked<()> {

@@ -3,8 +3,9 @@
 use super::predefined::Role;
 use super::qualifier::Layout;
 use super::signature::SignatureId;
+use super::variable::Variable;
 use super::{Checked, Checker, Fault, tolerate, within};
-use crate::csir::{BuiltIn, FunctionId, GlobalId, Op, Scalar, Shape, StageOptions, TypeId};
+use crate::csir::{FunctionId, Op, Scalar, Shape, Space, StageOptions, TypeId};
 use crate::glsl::Compiled;
 use crate::glsl::language::Availability;
 use crate::glsl::source::Location;
@@ -32,11 +33,10 @@ impl Checker<'_, '_, '_> {
             }
         }
         if self.main().is_some() && reach.undefined.is_none() {
-            let mut options = StageOptions::default();
-            options.origin_upper_left =
+            let origin_upper_left =
                 self.interface.fragment_coord.is_some_and(|it| it.contains(Layout::ORIGIN_UPPER_LEFT));
             let entry_point = self.build_entry_point(&roots)?;
-            self.builder.set_entry_point(entry_point, options);
+            self.builder.set_entry_point(entry_point, StageOptions { origin_upper_left, ..StageOptions::default() });
         }
         let undefined = reach.undefined.map(|id| self.intern(Some(self.functions[id].name))).transpose()?;
         Ok(Compiled { undefined_function: undefined })
@@ -54,19 +54,22 @@ impl Checker<'_, '_, '_> {
         if !self.is_vertex() && self.has(Availability::ES_300) {
             refuse!(self, pragma, "'invariant(all)' is only valid in a vertex shader");
         }
-        // It is not put on the varyings, where the fragment shader would have to repeat it.
-        let position = self.globals_with(Role::Output(BuiltIn::Position)).next();
-        position.map_or(Ok(()), |position| self.change_global(position, |global| global.invariant = true))
-    }
-
-    fn globals_with(&self, role: Role) -> impl Iterator<Item = GlobalId> {
-        self.named_predefined().filter(move |variable| variable.predefined == Some(role)).filter_map(|it| it.global())
+        for id in self.builder.globals() {
+            // The fixed-function varyings are left out, or the fragment shader would have to redeclare them.
+            let global = self.builder.global(id);
+            let is_fixed_function = global.built_in.is_none() && self.builder.name(global.name).starts_with("gl_");
+            if global.space == Space::Output && !global.block && !is_fixed_function {
+                self.change_global(id, |global| global.invariant = true)?;
+            }
+        }
+        Ok(())
     }
 
     /// `main` itself, or where there is more to do, a function that calls all `roots` and clamps the vertex colours.
     fn build_entry_point(&mut self, roots: &[SignatureId]) -> Checked<FunctionId> {
         let mut colors = List::new(self.builder.scratch());
-        colors.extend(self.globals_with(Role::VertexColor))?;
+        let is_color = |variable: &&Variable| variable.predefined == Some(Role::VertexColor);
+        colors.extend(self.named_predefined().filter(is_color).filter_map(Variable::global))?;
         if let ([main], []) = (roots, &*colors) {
             return self.functions[*main].lowered.ok_or(Fault::Reported);
         }

@@ -164,11 +164,8 @@ impl Checker<'_, '_, '_> {
             refuse!(self, "'invariant' is only valid at global scope");
         }
         let text = self.text(name);
-        // Naming a built-in output must not bring it into being, and it changes nothing for these.
-        if self.scopes.find(name).is_none()
-            && let Some(Role::FragmentColor | Role::Output(BuiltIn::FragmentDepth | BuiltIn::PointSize)) =
-                self.role_of(text)
-        {
+        // A shader may name both gl_FragColor and gl_FragData here, and go on to use either.
+        if self.scopes.find(name).is_none() && self.role_of(text) == Some(Role::FragmentColor) {
             return self.check_may_be_invariant(self.port(Class::Output));
         }
         let id = self.find_variable(name)?;

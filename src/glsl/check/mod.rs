@@ -2,7 +2,7 @@
 //!
 //! It is one loop over the post-order [`Tree`]. Each node takes what its children left on the stacks (operands, types,
 //! qualifiers, open calls and loops) and leaves its own result there. A node that breaks a rule reports that, and
-//! leaves a result of the type [`Ty::ERROR`](types::Ty::ERROR), about which nothing more is said. So one mistake gives one diagnostic.
+//! leaves a result of the error type, about which nothing more is said. So one mistake gives one diagnostic.
 
 /// Reports an error and returns from the function. The location is that of the current node unless one is given.
 macro_rules! refuse {
@@ -51,7 +51,7 @@ use core::fmt;
 
 use self::call::OpenCall;
 use self::chrisos::Trial;
-use self::control::Breakable;
+use self::control::{Breakable, OpenIf};
 use self::interface::Interface;
 use self::operand::Operand;
 use self::qualifier::Qualifiers;
@@ -150,6 +150,7 @@ struct Checker<'c, 's, 'l> {
     calls: List<'s, OpenCall>,
     /// The `If` of each open `&&`, `||` and `?:`.
     branches: List<'s, Value>,
+    ifs: List<'s, OpenIf>,
     breakables: List<'s, Breakable>,
     /// The labels of every `switch`, each with the number of its `switch`.
     labels: Index<'s, (u32, Value)>,
@@ -185,6 +186,7 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
             qualifiers: List::new(scratch),
             calls: List::new(scratch),
             branches: List::new(scratch),
+            ifs: List::new(scratch),
             breakables: List::new(scratch),
             labels: Index::new(scratch),
             scopes: Scopes::new(scratch),
@@ -283,8 +285,8 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
             NodeKind::BlockStart => Ok(self.scopes.open(ScopeKind::Nested)?),
             NodeKind::BlockEnd => self.close_scope(),
             NodeKind::IfCondition => self.if_condition(),
-            NodeKind::Else => Ok(self.builder.begin_else()?),
-            NodeKind::IfEnd => self.end_construct(),
+            NodeKind::Else => self.else_arm(),
+            NodeKind::IfEnd => self.if_end(),
             NodeKind::LoopStart => self.loop_start(),
             NodeKind::LoopHead => self.loop_head(),
             NodeKind::LoopCondition => self.loop_condition(),

@@ -149,7 +149,7 @@ impl Checker<'_, '_, '_> {
             return self.log.error(self.at, format_args!("'{name}' is only valid in a {other_stage} shader")).into();
         }
         if !availability.is_empty() {
-            return self.log.unavailable(self.at, availability, format_args!("unknown function: '{name}'")).into();
+            return self.log.unavailable(self.at, availability, format_args!("unknown function '{name}': it")).into();
         }
         let declared = self.names_in_sight(|meaning| matches!(meaning, Meaning::Function | Meaning::Type(_)));
         let built_in = builtin::names().filter(|name| language.has(builtin::availability(name, stage)));

@@ -33,8 +33,11 @@ pub(super) enum Role {
     Constant,
 }
 
+type Names = &'static [&'static str];
+
+/// Built-in variables that differ only in name.
 struct Predefined {
-    names: &'static [&'static str],
+    names: Names,
     stage: Option<Stage>,
     availability: Availability,
     ty: Ty,
@@ -49,7 +52,7 @@ pub(super) const COMPATIBILITY: Availability =
 static VARIABLES: [Predefined; 28] = {
     use Availability as A;
     use BuiltIn as B;
-    const fn entry(names: &'static [&'static str], stage: Option<Stage>, availability: A, ty: Ty, role: Role) -> Predefined {
+    const fn entry(names: Names, stage: Option<Stage>, availability: A, ty: Ty, role: Role) -> Predefined {
         Predefined { names, stage, availability, ty, role }
     }
     const fn matrix(size: u8) -> Ty {
@@ -66,7 +69,7 @@ static VARIABLES: [Predefined; 28] = {
         entry(&["gl_ClipDistance"], vertex, A::desktop(130), distances, Role::Ignored),
         entry(&["gl_FragCoord"], fragment, A::EVERYWHERE, Ty::VEC4, Role::Input(B::FragmentCoord)),
         entry(&["gl_FrontFacing"], fragment, A::GLSL, Ty::BOOL, Role::Input(B::FrontFacing)),
-        entry(&["gl_PointCoord"], fragment, A::since(120, 100), Ty::vector(Scalar::Float, 2), Role::Input(B::PointCoord)),
+        entry(&["gl_PointCoord"], fragment, A::since(120, 100), Ty::VEC2, Role::Input(B::PointCoord)),
         entry(&["gl_FragDepth"], fragment, A::since(110, 300), Ty::FLOAT, Role::Output(B::FragmentDepth)),
         entry(&["gl_FragColor"], fragment, old_color, Ty::VEC4, Role::FragmentColor),
         entry(&["gl_FragData"], fragment, old_color, coordinates, Role::FragmentColor),
@@ -76,7 +79,8 @@ static VARIABLES: [Predefined; 28] = {
         entry(&["gl_FogCoord"], vertex, old, Ty::FLOAT, Role::NamedInput),
         entry(&["gl_Color", "gl_SecondaryColor"], both, old, Ty::VEC4, Role::NamedInput),
         entry(&["gl_MultiTexCoord0", "gl_MultiTexCoord1", "gl_MultiTexCoord2", "gl_MultiTexCoord3", "gl_MultiTexCoord4",
-                "gl_MultiTexCoord5", "gl_MultiTexCoord6", "gl_MultiTexCoord7"], vertex, old, Ty::VEC4, Role::NamedInput),
+                "gl_MultiTexCoord5", "gl_MultiTexCoord6", "gl_MultiTexCoord7"],
+              vertex, old, Ty::VEC4, Role::NamedInput),
         entry(&["gl_FrontColor", "gl_FrontSecondaryColor"], vertex, old, Ty::VEC4, Role::VertexColor),
         entry(&["gl_BackColor", "gl_BackSecondaryColor"], vertex, old, Ty::VEC4, Role::Ignored),
         entry(&["gl_ClipVertex"], vertex, old, Ty::VEC4, Role::Ignored),
@@ -90,27 +94,20 @@ static VARIABLES: [Predefined; 28] = {
                 "gl_ModelViewProjectionMatrixInverse", "gl_ModelViewProjectionMatrixTranspose",
                 "gl_ModelViewProjectionMatrixInverseTranspose"], both, old, matrix(4), Role::Matrix),
         entry(&["gl_TextureMatrix", "gl_TextureMatrixInverse", "gl_TextureMatrixTranspose",
-                "gl_TextureMatrixInverseTranspose"], both, old, matrix(4).array(Length::Fixed(OPEN_ARRAY_ROOM)), Role::Matrix),
+                "gl_TextureMatrixInverseTranspose"],
+              both, old, matrix(4).array(Length::Fixed(OPEN_ARRAY_ROOM)), Role::Matrix),
         entry(&["gl_NormalMatrix"], both, old, matrix(3), Role::Matrix),
         entry(&["gl_NormalScale"], both, old, Ty::FLOAT, Role::Matrix),
     ]
 };
 
-/// How the names of the built-ins start that need state which we do not keep.
-const UNSUPPORTED: [&str; 13] = [
-    "gl_Light",
-    "gl_FrontLight",
-    "gl_BackLight",
-    "gl_FrontMaterial",
-    "gl_BackMaterial",
-    "gl_Fog",
-    "gl_Point",
-    "gl_ClipPlane",
-    "gl_ClipDistance",
-    "gl_EyePlane",
-    "gl_ObjectPlane",
-    "gl_TextureEnvColor",
-    "gl_PrimitiveID",
+/// The built-ins that need state which we do not keep.
+#[rustfmt::skip]
+const UNSUPPORTED: [&str; 22] = [
+    "gl_LightSource", "gl_LightModel", "gl_FrontLightProduct", "gl_BackLightProduct", "gl_FrontLightModelProduct",
+    "gl_BackLightModelProduct", "gl_FrontMaterial", "gl_BackMaterial", "gl_Fog", "gl_Point", "gl_TextureEnvColor",
+    "gl_EyePlaneS", "gl_EyePlaneT", "gl_EyePlaneR", "gl_EyePlaneQ", "gl_ObjectPlaneS", "gl_ObjectPlaneT",
+    "gl_ObjectPlaneR", "gl_ObjectPlaneQ", "gl_ClipPlane", "gl_ClipDistance", "gl_PrimitiveID",
 ];
 
 /// The name of a constant, where it exists, and its value.
@@ -118,7 +115,7 @@ type Constant = (&'static str, Availability, fn(&Limits) -> u32);
 
 /// Each scalar of an array takes a slot, so the counts of components promise no more than the slots.
 #[rustfmt::skip]
-static CONSTANTS: [Constant; 25] = {
+static CONSTANTS: [Constant; 24] = {
     use Availability as A;
     [
         ("gl_MaxVertexAttribs", A::GLSL, |limits| limits.attributes),
@@ -145,7 +142,6 @@ static CONSTANTS: [Constant; 25] = {
         ("gl_MaxTextureCoords", COMPATIBILITY, |_| OPEN_ARRAY_ROOM),
         ("gl_MaxTextureUnits", COMPATIBILITY, |_| OPEN_ARRAY_ROOM),
         ("gl_MaxLights", COMPATIBILITY, |_| 8),
-        ("gl_MaxGeometryTextureImageUnits", A::desktop(150), |_| 0),
     ]
 };
 
@@ -215,15 +211,13 @@ impl<'c> Checker<'c, '_, '_> {
         let here = entries().find(|entry| entry.is_in(self.stage())).map(|entry| entry.availability);
         let constant = CONSTANTS.iter().find(|(known, ..)| *known == name).map(|&(_, availability, _)| availability);
         if let Some(availability) = here.or(constant) {
-            return self.require(availability, format_args!("unknown identifier: '{name}'"));
+            return self.require(availability, format_args!("unknown identifier '{name}': it"));
         }
-        if let Some(stage) = entries().find_map(|entry| entry.stage).filter(|_| name != "gl_ClipDistance") {
-            refuse!(self, "'{name}' is only valid in a {} shader", <&str>::from(stage));
-        }
-        let is_state =
-            |start: &&str| name.starts_with(start) && (name == *start || !matches!(*start, "gl_Fog" | "gl_Point"));
-        if UNSUPPORTED.iter().any(is_state) && self.has(Availability::DESKTOP) {
+        if UNSUPPORTED.contains(&name) && self.has(Availability::DESKTOP) {
             refuse!(self, "the built-in '{name}' is not supported; pass it as a uniform or an input of your own");
+        }
+        if let Some(stage) = entries().find_map(|entry| entry.stage) {
+            refuse!(self, "'{name}' is only valid in a {} shader", <&str>::from(stage));
         }
         Ok(())
     }

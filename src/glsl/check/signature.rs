@@ -61,11 +61,18 @@ pub(super) struct Signature {
     pub has_return: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct CallSite {
+    pub callee: SignatureId,
+    pub at: Location,
+    /// Whether it never runs, so that its callee needs no body.
+    pub is_skipped: bool,
+}
+
 pub(super) struct Functions<'s> {
     signatures: List<'s, Signature>,
     pub parameters: List<'s, Parameter>,
-    /// The callee and the location of every call.
-    pub calls: List<'s, (SignatureId, Location)>,
+    pub calls: List<'s, CallSite>,
     /// The functions that compute the first values of globals, in order.
     pub initializers: List<'s, SignatureId>,
     /// The function whose parameters are being read.

@@ -43,6 +43,7 @@ impl Ty {
     pub const BOOL: Self = Self::vector(Scalar::Bool, 1);
     pub const INT: Self = Self::vector(Scalar::Int, 1);
     pub const FLOAT: Self = Self::vector(Scalar::Float, 1);
+    pub const VEC2: Self = Self::vector(Scalar::Float, 2);
     pub const VEC3: Self = Self::vector(Scalar::Float, 3);
     pub const VEC4: Self = Self::vector(Scalar::Float, 4);
 

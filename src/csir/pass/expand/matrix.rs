@@ -34,8 +34,7 @@ fn columns<'a>(count: usize, column: &dyn Fn(usize) -> Term<'a>) -> Columns<'a> 
 }
 
 fn transform<'a>(matrix: &[Term<'a>], vector: Term<'a>) -> Term<'a> {
-    let share = |column: usize| matrix[column] * vector.pick(&[column as u8; 4][..matrix[column].rows().into()]);
-    (1..matrix.len()).fold(share(0), |sum, column| sum + share(column))
+    (1..matrix.len()).fold(matrix[0] * vector.at(0), |sum, column| sum + matrix[column] * vector.at(column as u8))
 }
 
 fn transpose<'a>(matrix: &[Term<'a>]) -> Columns<'a> {

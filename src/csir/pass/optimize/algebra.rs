@@ -1,7 +1,7 @@
 //! Algebraic identities.
 //!
 //! A rule for floats keeps NaNs and infinities: `x * 0` and `x - x` stay. Unless the operation is exact, it may change
-//! the last bit, or the sign of a zero.
+//! the sign of a zero.
 
 use super::values::Values;
 use crate::csir::{Error, Op, Scalar, TypeId, Value};
@@ -107,13 +107,9 @@ impl Values<'_, '_> {
             (Add, _) => {
                 negated(b).map(|b| Binary(Subtract, a, b)).or_else(|| Some(Binary(Subtract, b, negated(a)?)))?
             }
-            (Multiply, Some(word)) => self.rescaled(a, f32::from_bits(word))?,
-            (Divide, Some(word)) => {
-                // Shaders count on `floor(x / 49.0)` being right, so a whole divisor must have an exact reciprocal.
-                let divisor = f32::from_bits(word);
-                let is_safe = word & MANTISSA == 0 || !exact && libm::truncf(divisor) != divisor;
-                let factor = Some(divisor.recip()).filter(|factor| is_safe && factor.is_normal())?;
-                self.rescaled(a, factor).unwrap_or(WithWord(Multiply, a, factor.to_bits()))
+            // Only a power of two has an exact reciprocal.
+            (Divide, Some(word)) if word & MANTISSA == 0 && f32::from_bits(word).recip().is_normal() => {
+                WithWord(Multiply, a, f32::from_bits(word).recip().to_bits())
             }
             (Power, Some(word)) => match f32::from_bits(word) {
                 0.5 => Unary(Sqrt, a),
@@ -123,14 +119,6 @@ impl Values<'_, '_> {
             (Power, None) if self.word(a) == Some(2_f32.to_bits()) => Unary(Exp2, b),
             _ => return None,
         })
-    }
-
-    /// `scaled * factor` as one product, if `scaled` is a product with a constant too.
-    fn rescaled(&self, scaled: Value, factor: f32) -> Option<Simpler> {
-        let [inner, earlier] = self.operands(Op::Multiply, scaled)?;
-        let product = f32::from_bits(self.word(earlier)?) * factor;
-        let is_exact = self.out.exact || self.out.inst(scaled.as_inst()?).exact;
-        (product.is_normal() && !is_exact).then_some(WithWord(Op::Multiply, inner, product.to_bits()))
     }
 
     fn on_integers(&self, op: Op, kind: Scalar, a: Value, b: Value) -> Option<Simpler> {
@@ -161,7 +149,6 @@ impl Values<'_, '_> {
             (And, Some(0)) | (Or, Some(1)) => Same(b),
             (Equal, Some(0)) | (NotEqual, Some(1)) => Unary(Not, a),
             (And | Or, _) if a == b => Same(a),
-            (And | Or, _) if self.operands::<2>(op, b).is_some_and(|inner| inner.contains(&a)) => Same(b),
             _ => return None,
         })
     }
@@ -170,18 +157,11 @@ impl Values<'_, '_> {
         let original = [condition, yes, no];
         let (condition, yes, no) = self.operands(Op::Not, condition).map_or((condition, yes, no), |[c]| (c, no, yes));
         // A choice on the same condition, inside an arm, is already made.
-        let decided = |arm, holds: bool| match self.out.code.definition(arm) {
-            Some((Op::Select, &[inner, yes, no])) if inner == condition => [no, yes][usize::from(holds)],
-            Some((op @ (Op::And | Op::Or), &[inner, other])) if inner == condition => {
-                if holds == (op == Op::And) {
-                    other
-                } else {
-                    condition
-                }
-            }
+        let decided = |arm, side: usize| match self.operands::<3>(Op::Select, arm) {
+            Some(inner) if inner[0] == condition => inner[side],
             _ => arm,
         };
-        let (yes, no) = (decided(yes, true), decided(no, false));
+        let (yes, no) = (decided(yes, 1), decided(no, 2));
         let is_boolean = ty.shape()?.scalar == Scalar::Bool;
         let truth = |arm, if_same| if arm == condition { Some(if_same) } else { self.word(arm).filter(|_| is_boolean) };
         Some(match (self.word(condition), truth(yes, 1), truth(no, 0)) {

@@ -27,7 +27,7 @@ pub(super) fn optimize(module: &mut Module, budget: &Budget, unrolling: Unrollin
     scatter::scatter(module, budget)?;
     tidy(module, budget)?;
     for _ in 0..ROUNDS {
-        if budget.spare() == 0 {
+        if !budget.is_ample() {
             return Ok(());
         }
         let mut changed = scatter::scatter(module, budget)?;
@@ -38,7 +38,7 @@ pub(super) fn optimize(module: &mut Module, budget: &Budget, unrolling: Unrollin
         }
         tidy(module, budget)?;
     }
-    if budget.spare() > 0 && has(module, Op::Continue) && hoist::hoist(module, budget)? {
+    if budget.is_ample() && has(module, Op::Continue) && hoist::hoist(module, budget)? {
         tidy(module, budget)?;
     }
     Ok(())

@@ -15,7 +15,7 @@ pub(super) fn simplify(module: &mut Module, budget: &Budget) -> Result<(), Error
     let (contents, open) = (Contents::new(module)?, List::new(module.scratch()));
     let stored_in = List::filled(module.scratch(), module.globals().len(), Link::NONE)?;
     let old = take_code(module);
-    let values = Values::new(Rewriter::new(module, &old, budget)?)?;
+    let values = Values::new(Rewriter::new(module, &old, budget)?);
     let mut simplifier = Simplifier { values, contents, open, stored_in };
     while let Some(at) = simplifier.values.out.advance()? {
         simplifier.step(at)?;
@@ -87,7 +87,7 @@ impl Simplifier<'_, '_> {
             }
             (Op::Else | Op::Continuing | Op::End, Some(Open::Kept { start, before, block })) => {
                 let falls_through = self.values.out.code.insts.last().is_some_and(|last| last.op == Op::ExitIf);
-                self.values.leave_block(start);
+                self.values.leave_block(start as usize);
                 self.contents.rewind(block, falls_through);
                 self.open.pop();
                 if op == Op::End {

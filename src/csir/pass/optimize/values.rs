@@ -1,30 +1,28 @@
 //! Writes each pure value once: constants are folded, and an operation that is already there is used again.
 
-use crate::csir::pass::outline::{Link, position};
+use crate::csir::pass::outline::position;
 use crate::csir::pass::rewrite::Rewriter;
 use crate::csir::{Error, InstId, Op, TypeId, Value, eval};
-use crate::mem::{List, hash_of};
-
-/// How many places of the table an operation may take. Where all are taken, it pushes another out.
-const PLACES: usize = 8;
+use crate::mem::{Index, List, hash_of};
 
 pub(super) struct Values<'a, 's> {
     pub out: Rewriter<'a, 's>,
-    /// The pure instructions, by hash. It never grows, since this walk is where a link needs the most memory.
-    table: List<'s, Link>,
-    /// Those that stand in the open blocks, in order.
-    visible: List<'s, u32>,
+    /// The latest instruction of each distinct operation, and the way to find it.
+    latest: List<'s, InstId>,
+    index: Index<'s, u32>,
+    /// Those of them that stand in the open blocks, in order.
+    visible: List<'s, InstId>,
 }
 
 impl<'a, 's> Values<'a, 's> {
-    pub fn new(out: Rewriter<'a, 's>) -> Result<Self, Error> {
-        let table = List::filled(out.scratch(), out.old.insts.len() * 3 / 2 + PLACES, Link::NONE)?;
-        Ok(Self { table, visible: List::new(out.scratch()), out })
+    pub fn new(out: Rewriter<'a, 's>) -> Self {
+        let scratch = out.scratch();
+        Self { out, latest: List::new(scratch), index: Index::new(scratch), visible: List::new(scratch) }
     }
 
     /// Forgets the values of a block that has ended, which began at `start` of the new code.
-    pub fn leave_block(&mut self, start: u32) {
-        self.visible.truncate(self.visible.partition_point(|&at| at < start));
+    pub fn leave_block(&mut self, start: usize) {
+        self.visible.truncate(self.visible.partition_point(|id| id.index() < start));
     }
 
     /// The value of a pure operation.
@@ -32,17 +30,28 @@ impl<'a, 's> Values<'a, 's> {
         if let Some(constant) = eval::evaluate(&mut self.out, op, ty, operands)? {
             return Ok(constant);
         }
-        let (code, key) = (&self.out.code, (op, ty, self.out.is_exact(op, ty), operands));
-        let is_same = |at: usize| (code.op(at), code.insts[at].ty, code.insts[at].exact, code.operands_at(at)) == key;
-        let first = hash_of(&key) as usize % (self.table.len() - PLACES + 1);
-        let place = (first..first + PLACES).find(|&place| self.table[place].get().is_none_or(is_same));
-        let known = place.and_then(|place| self.table[place].get()).map(|at| at as u32);
-        if let Some(at) = known.filter(|at| self.visible.binary_search(at).is_ok()) {
-            return Ok(InstId(at).into());
+        let key = (op, ty, self.out.is_exact(op, ty), operands);
+        let hash = hash_of(&key);
+        let entry = self.index.find(hash, |entry| {
+            let id = self.latest[entry as usize];
+            let inst = self.out.inst(id);
+            (inst.op, inst.ty, inst.exact, self.out.operands(id)) == key
+        });
+        let latest = entry.map(|entry| self.latest[entry as usize]);
+        if let Some(id) = latest.filter(|id| self.visible.binary_search(id).is_ok()) {
+            return Ok(id.into());
         }
-        self.table[place.unwrap_or(first)] = Link::to(code.insts.len());
-        self.visible.push(code.insts.len() as u32)?;
-        self.out.emit(op, ty, operands)
+        let id = InstId(self.out.inst_count() as u32);
+        self.out.emit(op, ty, operands)?;
+        self.visible.push(id)?;
+        match entry {
+            Some(entry) => self.latest[entry as usize] = id,
+            None => {
+                self.index.insert(hash, self.latest.len() as u32)?;
+                self.latest.push(id)?;
+            }
+        }
+        Ok(id.into())
     }
 
     /// The operands of `value`, if `op` gives it and takes `N`.
