@@ -141,8 +141,7 @@ fn settle_interface<'s>(
     let mut counts = PerStage::<Counts>::default();
     for unit in [&mut *vertex, &mut *fragment] {
         let counts = counts.of_mut(unit.module.stage());
-        (counts.uniform_slots, counts.samplers) =
-            (unit.place(Space::Uniform, limits)?, unit.place(Space::Handle, limits)?);
+        (counts.uniform_slots, counts.samplers) = (unit.place(Space::Uniform, limits)?, unit.place_samplers(limits)?);
     }
     vertex.place(Space::Input, limits)?;
     fragment.place(Space::Output, limits)?;

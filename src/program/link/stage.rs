@@ -97,6 +97,24 @@ impl<'s> Unit<'s> {
         csir::place(&mut self.module, space, limits).map_err(|error| self.stop(error))
     }
 
+    /// Numbers every sampler or, if they are too many, those that are used.
+    pub fn place_samplers(&mut self, limits: &Limits) -> Result<u32, Stop> {
+        let (all, mut count) = (self.place(Space::Handle, limits), 0);
+        let used = self.globals(Space::Handle).filter(|&(id, _)| self.uses(id)).count();
+        if all.is_ok() || used > (limits.samplers as usize).min(16) {
+            return all;
+        }
+        for id in self.module.globals() {
+            let global = *self.module.global(id);
+            if global.space == Space::Handle {
+                let binding = self.uses(id).then_some(count);
+                self.module.replace_global(id, Global { binding, ..global }).map_err(|error| self.stop(error))?;
+                count += u32::from(binding.is_some());
+            }
+        }
+        Ok(count)
+    }
+
     pub fn layouts(&self, packing: Packing) -> Result<Layouts<'s>, Stop> {
         Layouts::new(&self.module, packing).map_err(|error| self.stop(error))
     }

@@ -62,7 +62,8 @@ fn list_samplers(units: PerStage<&Unit>, tables: &mut Tables) -> Result<(), Stop
         let own_numbers =
             stage == Stage::Fragment || !matches!(unit.module.dialect(), Dialect::Glsl(_) | Dialect::GlslEs(_));
         for (id, global) in unit.globals(Space::Handle) {
-            let (Type::Texture(ty), Some(number)) = (unit.module.ty(global.ty), global.binding) else {
+            let Some(number) = global.binding else { continue };
+            let Type::Texture(ty) = unit.module.ty(global.ty) else {
                 return Err(unit.stop(csir::Error::Unsupported("a storage image in a vertex or fragment shader")));
             };
             let name = unit.link_name(id);

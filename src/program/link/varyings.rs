@@ -23,6 +23,7 @@ pub(super) fn link(
     if by_location || chrisos {
         vertex.place(Space::Output, limits)?;
     }
+    let must_be_written = matches!(vertex.module.dialect(), Dialect::Glsl(..=120));
     let mut pairs = List::new(vertex.module.scratch());
     for (id, input) in fragment.globals(Space::Input) {
         let name = fragment.link_name(id);
@@ -30,6 +31,11 @@ pub(super) fn link(
             || vertex.globals(Space::Output).find(|(_, output)| by_location && output.location == input.location);
         let output = vertex.find(Space::Output, source_name(name)).or_else(|| at_location().map(|(id, _)| id));
         match output {
+            Some(output)
+                if must_be_written && !name.starts_with("gl_") && fragment.uses(id) && !vertex.uses(output) =>
+            {
+                log.fault_of("missing varying: the vertex shader never writes it", name);
+            }
             Some(output) => check_pair((vertex, output), (fragment, id), log)?,
             None if name.starts_with("gl_") || !(chrisos || fragment.uses(id)) => (),
             None => log.fault_of("missing varying: the vertex shader has no such output", name),

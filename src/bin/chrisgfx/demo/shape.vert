@@ -23,12 +23,12 @@ void main() {
         vec3 side = normalize(cross(after - before, here - vec3(0.0, 2.3, 0.0)));
         normal = cos(TAU * grid.y) * side + sin(TAU * grid.y) * normalize(cross(side, after - before));
         position = here + 0.3 * normal;
-        tint = vec3(1.0, 0.72, 0.34);
+        tint = vec3(1.0, 0.66, 0.2);
     } else if (shape == BALLS) {
         float number = float(gl_InstanceID), angle = TAU * number / 9.0 + 0.62 - 0.2 * time;
         float radius = 0.5 + 0.14 * sin(2.4 * number), latitude = TAU / 2.0 * (grid.y - 0.5);
         normal = vec3(cos(latitude) * sin(TAU * grid.x), sin(latitude), cos(latitude) * cos(TAU * grid.x));
-        position = vec3(4.4 * sin(angle), radius, 4.4 * cos(angle)) + radius * normal;
+        position = vec3(4.0 * sin(angle), radius, 4.0 * cos(angle)) + radius * normal;
         tint = pow(0.52 + 0.46 * cos(TAU * (number / 9.0 + vec3(0.0, 0.33, 0.67))), vec3(2.0));
     } else {
         vec2 spread = 2.0 * grid - 1.0;

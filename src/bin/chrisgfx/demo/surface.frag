@@ -40,12 +40,12 @@ void main() {
     mirrored += light * SUNLIGHT * 3.0 * pow(max(dot(bounce, SUN), 0.0), 120.0);
 
     if (shape == KNOT) {
-        color = vec4(mix(tint, vec3(1.0), fresnel) * mirrored * 1.5 + 0.22 * tint * tint * diffuse, 1.0);
+        color = vec4(mix(tint, vec3(1.0), fresnel) * mirrored * 1.7 + 0.5 * tint * tint * diffuse, 1.0);
     } else if (shape == BALLS) {
         color = vec4(mix(tint * diffuse * 0.9, mirrored, 0.12 + 0.88 * fresnel), 1.0);
     } else {
         // What was drawn in the mirror shows through.
-        float tile = mix(0.025, 0.3, checker(position.xz / 1.4));
+        float tile = mix(0.02, 0.4, checker(position.xz / 1.4));
         color = vec4(tile * diffuse, 0.76 - 0.7 * fresnel);
     }
 }
