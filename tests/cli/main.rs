@@ -1,0 +1,224 @@
+//! The `chrisgfx` command, as scripts call it.
+
+#![cfg(feature = "cli")]
+
+use std::fs;
+use std::io::{BufRead, BufReader, Cursor};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+const VERTEX: &str = "#version 330\nlayout(location = 0) in vec2 p;\nout vec2 uv;\nvoid main() { uv = p; gl_Position = vec4(p, 0, 1); }\n";
+const FRAGMENT: &str = "#version 330\nuniform vec3 tint;\nout vec4 c;\nvoid main() { c = vec4(tint, 1); }\n";
+const SCENE: &str =
+    "size 2 1\nclear 0 0 1 1\ndepth less\ncull off\nblend off\nvertex_shader a.vert\nfragment_shader a.frag
+attribute 0 2 f32 0\nstride 8\nmesh m.vertices m.indices\nuniform tint vec3 1 0 0\nuniform unknown int 1\ndraw 0 0 3\n";
+
+struct Folder(TempDir);
+
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    /// With a scene that draws its left pixel red, on blue.
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder
+            .write("a.vert", VERTEX)
+            .write("a.frag", FRAGMENT)
+            .write("scene.txt", SCENE)
+            .write("m.indices", [0, 0, 1, 0, 2, 0]);
+        folder.write("m.vertices", [0_f32, -3.0, 0.0, 3.0, -3.0, 0.0].map(f32::to_le_bytes).as_flattened());
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_chrisgfx"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    fn succeed(&self, arguments: &str) -> String {
+        let run = self.run(arguments);
+        assert_eq!(run.status, 0, "{}", run.stderr);
+        run.stdout
+    }
+
+    /// The pixels that `render` gives.
+    fn render(&self, arguments: &str) -> Vec<u8> {
+        self.succeed(&format!("render {arguments} -o out.ppm"));
+        self.read("out.ppm").splitn(4, |&byte| byte == b'\n').last().unwrap().to_vec()
+    }
+}
+
+#[test]
+fn the_status_tells_bad_input_from_a_wrong_call() {
+    let folder = Folder::new();
+    folder.write("bad.frag", "void main() { nothing; }").write("a.txt", FRAGMENT);
+    let calls = [
+        "check a.vert a.frag",
+        "check a.txt --stage frag",
+        "check bad.frag",
+        "check absent.frag",
+        "check a.txt",
+        "check",
+        "render a.frag -o a.gif",
+    ];
+    assert_eq!(calls.map(|call| folder.run(call).status), [0, 0, 1, 1, 2, 2, 2]);
+}
+
+#[test]
+fn check_reports_as_text_and_as_json() {
+    let folder = Folder::new();
+    folder.write("b.frag", FRAGMENT.replace("vec4(tint", "vec4(tnit"));
+    let text = folder.run("check b.frag").stderr;
+    assert!(
+        text.starts_with("b.frag:4:24:\nerror: unknown identifier") && text.contains("did you mean 'tint'"),
+        "{text}"
+    );
+    let json: serde_json::Value = serde_json::from_str(&folder.run("check b.frag --format json").stdout).unwrap();
+    let first = &json["diagnostics"][0];
+    assert_eq!(
+        (&json["ok"], &first["file"], &first["line"], &first["column"]),
+        (&false.into(), &"b.frag".into(), &4.into(), &24.into())
+    );
+}
+
+#[test]
+fn check_links_a_pair() {
+    let folder = Folder::new();
+    folder.write("b.frag", "#version 330\nin vec3 uv; out vec3 c; void main() { c = uv; }");
+    let run = folder.run("check b.frag a.vert");
+    assert_eq!((run.status, run.stderr.contains("type mismatch for varying")), (1, true));
+}
+
+#[test]
+fn what_compile_emits_draws_like_its_source() {
+    let folder = Folder::new();
+    assert!(folder.succeed("compile a.frag --emit ast").starts_with("ast "));
+    assert!(folder.succeed("compile a.vert --emit tgsi").starts_with("VERT\n"));
+    folder.succeed("compile a.frag --emit spirv -o a.spv");
+    assert_eq!(folder.read("a.spv")[..4], 0x0723_0203_u32.to_le_bytes());
+    for form in ["csir", "csi"] {
+        folder.succeed(&format!("compile a.frag --emit {form} -o a.{form}"));
+        assert_eq!(folder.render(&format!("a.{form} --size 1x1 --uniform tint=1,0.2,0")), [255, 51, 0]);
+    }
+}
+
+#[test]
+fn a_scene_is_drawn_however_its_file_was_saved() {
+    let folder = Folder::new();
+    assert_eq!(folder.render("."), [255, 0, 0, 0, 0, 255]);
+    folder.write(
+        "scene.txt",
+        format!("\u{feff}# caf\u{e9}\r\n\r\n{}", SCENE.trim_end().replace('\n', "\r\n").replace(' ', "\t")),
+    );
+    assert_eq!(folder.render(". --uniform tint=0,1,0 --threads 2 --simd portable"), [0, 255, 0, 0, 0, 255]);
+}
+
+#[test]
+fn a_broken_scene_is_refused_with_its_line() {
+    let folder = Folder::new();
+    for (good, bad, message) in [
+        ("size 2 1", "size 2 x", "scene.txt:1: \"x\" will not do as a height"),
+        ("size 2 1", "size 2 99999", "the height of a target must be from 1 to 4096"),
+        ("cull off", "cull all", "scene.txt:4: expected off or back"),
+        ("stride 8", "stride 4", "scene.txt:10: the attribute at location 0 reaches past the stride"),
+        ("stride 8", "stride 12", "scene.txt:10: the mesh has 2 vertices"),
+        ("stride 8", "", "has no stride line"),
+        ("m.indices", "absent", "cannot read"),
+        ("vec3 1 0 0", "vec2 1 0", "scene.txt:11: the uniform takes 3 numbers"),
+        ("draw 0 0 3", "draw 1 0 3", "scene.txt:13: there is no mesh 1"),
+        ("draw 0 0 3", "draw 0 1 3", "scene.txt:13: the length of the draw"),
+        ("blend off", "texture s m.indices 2 2 1 linear clamp", "m.indices is too short"),
+    ] {
+        let run = folder.write("scene.txt", SCENE.replace(good, bad)).run("render . -o out.ppm");
+        assert_eq!((run.status, run.stderr.contains(message)), (1, true), "{}", run.stderr);
+        assert!(!folder.0.path().join("out.ppm").exists());
+    }
+}
+
+#[test]
+fn a_lone_shader_gets_coordinates_its_size_and_pictures() {
+    let folder = Folder::new();
+    folder.write("b.frag", "uniform vec2 resolution; varying vec2 uv; void main() { gl_FragColor = vec4(uv.y > 0.5, resolution / 5.0, 1); }");
+    assert_eq!(folder.render("b.frag --size 1x2"), [255, 51, 102, 0, 51, 102]);
+    folder.succeed("render b.frag --size 1x2 -o b.png");
+    folder.write(
+        "c.frag",
+        "uniform sampler2D image; void main() { gl_FragColor = gl_Color * texture2D(image, gl_TexCoord[0].st); }",
+    );
+    assert_eq!(folder.render("c.frag --size 1x2 --texture image=b.png"), [255, 51, 102, 0, 51, 102]);
+    assert!(folder.run("render c.frag -o c.png --texture photo=b.png").stderr.contains("the shader has [\"image\"]"));
+}
+
+#[test]
+fn an_animation_runs_the_time_uniform() {
+    let folder = Folder::new();
+    folder.write("b.frag", "uniform float time; void main() { gl_FragColor = vec4(time); }");
+    folder.succeed("render b.frag --size 1x1 --animate 3 --fps 5 -o b.png");
+    let mut reader = png::Decoder::new(Cursor::new(folder.read("b.png"))).read_info().unwrap();
+    let mut pixel = [0; 3];
+    assert_eq!([(); 3].map(|()| reader.next_frame(&mut pixel).map(|_| pixel[0]).unwrap()), [0, 51, 102]);
+}
+
+#[test]
+fn watching_keeps_the_last_good_picture() {
+    let folder = Folder::new();
+    let gray = |value| format!("void main() {{ gl_FragColor = vec4({value}); }}");
+    let mut watcher = folder
+        .write("b.frag", gray("0.2"))
+        .command("render b.frag --size 1x1 -o out.ppm --watch")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut rounds = BufReader::new(watcher.stderr.take().unwrap())
+        .lines()
+        .map_while(Result::ok)
+        .filter(|line| line.contains("watching"));
+    let mut seen = Vec::new();
+    for next in ["oops", "0.400", "0.0"] {
+        rounds.next();
+        seen.extend(folder.read("out.ppm").pop());
+        // As editors save: never half a file.
+        folder.write("new", gray(next));
+        fs::rename(folder.0.path().join("new"), folder.0.path().join("b.frag")).unwrap();
+    }
+    watcher.kill().and_then(|()| watcher.wait()).unwrap();
+    assert_eq!(seen, [51, 51, 102]);
+}
+
+#[test]
+fn bench_prints_the_fields_of_the_reference() {
+    let json: serde_json::Value = serde_json::from_str(&Folder::new().succeed("bench . --frames 2")).unwrap();
+    assert_eq!((&json["frames"], &json["fragments_passed"]), (&2.into(), &1.into()));
+    for field in [
+        "first_frame_ms",
+        "first_frame_cpu_ms",
+        "best_ms",
+        "median_ms",
+        "best_cpu_ms",
+        "median_cpu_ms",
+        "compile_link_cpu_ms",
+    ] {
+        assert!(json[field].is_f64(), "{field}");
+    }
+}

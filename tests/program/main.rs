@@ -1,0 +1,147 @@
+//! Linking, reflection and uniforms.
+
+#[path = "../support/drawing.rs"]
+mod drawing;
+
+use chrisgfx::csir::Stage;
+use chrisgfx::glsl::Profile;
+use chrisgfx::program::{Program, UniformError};
+use drawing::*;
+use zerocopy::IntoBytes;
+
+fn link_log(version: &str, vertex: &str, fragment: &str) -> String {
+    let [vertex, fragment] = [vertex, fragment].map(|source| format!("#version {version}\n{source}"));
+    link_with(&compiler(Profile::Glsl), &vertex, &fragment).unwrap_err().log().to_owned()
+}
+
+fn color_of(program: &Program) -> u32 {
+    let mut canvas = Canvas::new(1, 1);
+    canvas.use_program(program).unwrap();
+    canvas.fill().unwrap();
+    canvas.pixels()[0]
+}
+
+#[test]
+fn stages_that_disagree_do_not_link() {
+    let log = |vertex, fragment| {
+        link_log(
+            "330",
+            &format!("{vertex} void main() {{}}"),
+            &format!("{fragment} out vec4 c; void main() {{ c = vec4(v); }}"),
+        )
+    };
+    assert_eq!(log("out vec3 v;", "in float v;"), "type mismatch for varying\nv\n");
+    assert_eq!(log("", "in float v;"), "missing varying: the vertex shader has no such output\nv\n");
+    assert_eq!(log("flat out float v;", "in float v;"), "interpolation mismatch for varying\nv\n");
+    assert_eq!(log("uniform int v;", "uniform float v;"), "uniform type mismatch\nv\n");
+    assert_eq!(log("uniform sampler2D v;", "uniform float v;"), "uniform type mismatch\nv\n");
+    assert_eq!(log("uniform B { float v, a; };", "uniform B { float v, b; };"), "uniform type mismatch\nB\n");
+    assert_eq!(
+        log("uniform float v = 1.0;", "uniform float v = 2.0;"),
+        "the stages give this uniform different initializers\nv\n"
+    );
+}
+
+#[test]
+fn an_incomplete_stage_does_not_link() {
+    assert_eq!(link_log("330", "void f() {}", "void main() {}"), "missing main in the vertex shader\n");
+    assert_eq!(
+        link_log("330", "void main() {}", "void f(); void main() { f(); }"),
+        "the fragment shader calls a function that has no body\nf\n"
+    );
+    assert_eq!(link_log("120", "void main() {}", "void main() {}"), "vertex shader does not write gl_Position\n");
+    let precise = link_log("300 es", "uniform highp float u; void main() {}", "uniform lowp float u; void main() {}");
+    assert_eq!(precise, "uniform precision mismatch\nu\n");
+}
+
+#[test]
+fn only_varyings_that_are_read_count_against_the_limit() {
+    let vertex = "#version 330\nout vec4 a[32], b; void main() {}";
+    let fragment =
+        |value| format!("#version 330\nin vec4 a[32], b, absent; out vec4 c; void main() {{ c = {value}; }}");
+    assert!(link_with(&compiler(Profile::Glsl), vertex, &fragment("a[31]")).is_ok());
+    let error = link_with(&compiler(Profile::Glsl), vertex, &fragment("a[31] + b")).unwrap_err();
+    assert_eq!(error.to_string(), "vertex shader: the shader exceeds the varyings limit of 32");
+}
+
+#[test]
+fn reflection_lists_everything_in_the_order_of_declaration() {
+    let vertex = "#version 330
+        in mat2 turn; layout(location = 1) in vec3 position; out vec2 uv;
+        uniform mat3 normals; uniform float shared_by_both; uniform sampler2D heights;
+        void main() { uv = turn * position.xy; }";
+    let fragment = "#version 330
+        struct Light { vec3 color; float ranges[2]; };
+        uniform float shared_by_both; uniform Light lights[2]; uniform sampler2D maps[2];
+        layout(std140) uniform Fog { float near; vec3 tint; } fog;
+        in vec2 uv; out vec4 c; void main() { c = uv.xyxy; }";
+    let reflection = link(vertex, fragment).reflection().unwrap();
+    let uniforms: Vec<_> =
+        reflection.uniforms().map(|it| (it.name, it.elements, it.vertex_offset, it.fragment_offset)).collect();
+    assert_eq!(
+        uniforms,
+        [
+            ("normals", 1, Some(0), None),
+            ("shared_by_both", 1, Some(48), Some(0)),
+            ("lights[0].color", 1, None, Some(16)),
+            ("lights[0].ranges", 2, None, Some(32)),
+            ("lights[1].color", 1, None, Some(64)),
+            ("lights[1].ranges", 2, None, Some(80)),
+            ("Fog.near", 1, None, Some(112)),
+            ("Fog.tint", 1, None, Some(128)),
+        ]
+    );
+    assert!(reflection.attributes().map(|it| (it.name, it.location)).eq([("turn", 2), ("position", 1)]));
+    assert!(reflection.samplers().map(|it| (it.name, it.unit)).eq([("maps[0]", 0), ("maps[1]", 1), ("heights", 2)]));
+    assert!(reflection.blocks().map(|it| (it.name, it.bytes)).eq([("Fog", 32)]));
+    assert!(reflection.varyings().map(|it| (it.name, it.location)).eq([("uv", 0)]));
+    let found = ["lights[1].ranges[1]", "lights[1].ranges[2]", "maps[0]"]
+        .map(|name| reflection.uniform_location(name).is_some());
+    assert_eq!(found, [true, false, false]);
+}
+
+#[test]
+fn values_are_converted_and_land_in_their_elements() {
+    let program = link(
+        PLAIN_VERTEX,
+        "#version 330
+        uniform int counts[3]; uniform bool on; uniform mat2x3 m; uniform float preset = 1.0;
+        out vec4 c; void main() { c = vec4(counts[2] - counts[0], on, m[1][2], preset); }",
+    );
+    program.set("counts[1]", &[7.0, 1.9]).unwrap();
+    program.set("on", &[-0.5]).unwrap();
+    program.set("m", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.2]).unwrap();
+    assert_eq!(program.set("counts[2]", &[0, 0]), Err(UniformError::Count { each: 1, elements: 1, given: 2 }));
+    assert_eq!(program.set("m", &[0; 4]), Err(UniformError::Count { each: 6, elements: 1, given: 4 }));
+    assert_eq!(program.set("absent", &[0]), Err(UniformError::NotFound));
+    assert_eq!(color_of(&program), 0xffff_ff33);
+}
+
+#[test]
+fn a_block_takes_std140_bytes_and_named_members_alike() {
+    let program = link(
+        PLAIN_VERTEX,
+        "#version 330
+        layout(std140) uniform Block { float red; layout(row_major) mat2 m; };
+        out vec4 c; void main() { c = vec4(red, m[0][1], m[1][0], 1.0); }",
+    );
+    program.set("m", &[0.0, 0.2, 0.4, 0.0]).unwrap();
+    assert_eq!(color_of(&program), 0xff00_3366);
+    program.set_block("Block", 0, [1_f32, 0.0, 0.0, 0.0, 0.0, 1.0].as_bytes()).unwrap();
+    assert_eq!(program.set_block("Block", 48, &[0; 4]), Err(UniformError::BlockRange { bytes: 48 }));
+    assert_eq!(color_of(&program), 0xffff_33ff);
+}
+
+#[test]
+fn values_survive_a_relink_by_name_or_for_chrisos_by_slot() {
+    for (profile, expected) in [(Profile::Glsl, RED), (Profile::ChrisOs, GREEN)] {
+        let compiler = compiler(profile);
+        let source = |order| format!("#version 330\n{order} out vec4 c; void main() {{ c = vec4(a, b, 0.0, 1.0); }}");
+        let program = link_with(&compiler, PLAIN_VERTEX, &source("uniform float a; uniform float b;")).unwrap();
+        program.set("a", &[1]).unwrap();
+        let vertex = compiler.compile(Stage::Vertex, "v", PLAIN_VERTEX).unwrap();
+        let swapped = compiler.compile(Stage::Fragment, "f", source("uniform float b; uniform float a;")).unwrap();
+        compiler.relink(&program, &vertex, &swapped).unwrap();
+        assert_eq!(color_of(&program), expected);
+    }
+}

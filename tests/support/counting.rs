@@ -1,0 +1,85 @@
+//! A platform that counts its allocations, and fails one on request.
+
+#![allow(unsafe_code, dead_code, reason = "each test program uses its own part")]
+
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use chrisgfx::platform::{Host, Platform, Simd};
+
+pub struct Counting {
+    host: Host,
+    requests: AtomicUsize,
+    failing_request: AtomicUsize,
+    live_bytes: AtomicUsize,
+    peak_bytes: AtomicUsize,
+}
+
+impl Counting {
+    pub fn new(threads: usize) -> &'static Self {
+        let ([requests, live_bytes, peak_bytes], failing_request) = (Default::default(), usize::MAX.into());
+        Box::leak(Box::new(Self {
+            host: Host::new(threads, Simd::Avx2),
+            requests,
+            failing_request,
+            live_bytes,
+            peak_bytes,
+        }))
+    }
+
+    pub fn requests(&self) -> usize {
+        self.requests.load(Relaxed)
+    }
+
+    pub fn live_bytes(&self) -> usize {
+        self.live_bytes.load(Relaxed)
+    }
+
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes.load(Relaxed)
+    }
+
+    /// Refuses one request, after granting this many more.
+    pub fn fail_after(&self, granted: usize) {
+        self.failing_request.store(self.requests() + granted, Relaxed);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.requests() > self.failing_request.load(Relaxed)
+    }
+}
+
+// SAFETY: it only passes on what `Host` gives.
+unsafe impl Platform for Counting {
+    fn allocate(&self, bytes: usize) -> Option<NonNull<u8>> {
+        const LITTERED_BYTES: usize = 1 << 16;
+        assert_ne!(bytes, 0);
+        if self.requests.fetch_add(1, Relaxed) == self.failing_request.load(Relaxed) {
+            return None;
+        }
+        let block = self.host.allocate(bytes)?;
+        // SAFETY: the block is that large. A kernel's memory is not zeroed either.
+        unsafe { block.write_bytes(0xa5, bytes.min(LITTERED_BYTES)) };
+        self.peak_bytes.fetch_max(self.live_bytes.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        Some(block)
+    }
+
+    unsafe fn release(&self, block: NonNull<u8>, bytes: usize) {
+        self.live_bytes.fetch_sub(bytes, Relaxed);
+        // SAFETY: the block came from there.
+        unsafe { self.host.release(block, bytes) }
+    }
+
+    fn simd(&self) -> Simd {
+        self.host.simd()
+    }
+
+    fn threads(&self) -> usize {
+        self.host.threads()
+    }
+
+    fn parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        self.host.parallel(count, job);
+    }
+}
