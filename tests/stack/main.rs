@@ -1,0 +1,189 @@
+//! Any call, on any input, fits in 8 KiB of stack, and ends.
+//!
+//! Only a release build is held to that size: `cargo test --release --test stack -- --include-ignored`.
+
+#[path = "../support/drawing.rs"]
+mod drawing;
+#[path = "../worst/inputs.rs"]
+mod inputs;
+mod paint;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::collections::BTreeMap;
+
+use chrisgfx::csir::{Stage, text};
+use chrisgfx::gfx3d::{Blend, Draw, Error, Filter, Format, Mode, Primitive, Sampler, Stencil, TextureDescriptor, Wrap};
+use chrisgfx::glsl::{self, Options, Profile, Source};
+use chrisgfx::platform::{Host, Simd};
+use chrisgfx::program::{self, Program, Shader};
+use chrisgfx::{Limits, ScratchBlock, target};
+use drawing::*;
+
+const BUDGET: usize = 8 << 10;
+
+/// The deepest that each call has gone, and on what.
+struct Depths {
+    deepest: BTreeMap<&'static str, (usize, String)>,
+    input: String,
+    block: ScratchBlock,
+}
+
+impl Depths {
+    fn new() -> Self {
+        let block = ScratchBlock::new(Host::shared(), Limits::GENERAL.scratch_bytes()).unwrap();
+        Self { deepest: BTreeMap::new(), input: String::new(), block }
+    }
+
+    fn of<T>(&mut self, call: &'static str, work: impl FnOnce() -> T) -> T {
+        let (result, bytes) = paint::measure(work);
+        Self::note(&mut self.deepest, &self.input, call, bytes);
+        result
+    }
+
+    fn note(deepest: &mut BTreeMap<&'static str, (usize, String)>, input: &str, call: &'static str, bytes: usize) {
+        if deepest.get(call).is_none_or(|(before, _)| bytes > *before) {
+            deepest.insert(call, (bytes, input.to_owned()));
+        }
+    }
+
+    /// Compiles a source, and takes it through every text form and file format.
+    fn compile(&mut self, profile: Profile, stage: Stage, source: &[u8]) -> Result<Shader, program::Error> {
+        let compiler = compiler(profile);
+        let shader = self.of("compile", || compiler.compile(stage, "s", source))?;
+        let (scratch, limits) = (self.block.lend(), Limits::GENERAL);
+        let mut measure =
+            |call, work: &mut dyn FnMut()| Self::note(&mut self.deepest, &self.input, call, paint::measure(work).1);
+        let (module, mut out) = (shader.module(&scratch).unwrap(), String::new());
+        measure("write CSIR", &mut || out = module.display().to_string());
+        measure("read CSIR", &mut || drop(text::read(&scratch, out.as_bytes(), &limits)));
+        let (source, options) = (Source { name: "s", text: source }, Options::new(profile));
+        measure("write the tree", &mut || {
+            _ = glsl::write_ast(&scratch, stage, source, &options, &mut |_| (), &mut out)
+        });
+        for name in ["tgsi", "spirv", "csi", "csi1"] {
+            let mut code = Vec::new();
+            measure(name, &mut || {
+                _ = target::find(name).unwrap().compile(&module, &limits, &mut |bytes| code.extend(bytes))
+            });
+            measure("load", &mut || drop(compiler.load(&code)));
+        }
+        Ok(shader)
+    }
+
+    fn link(&mut self, vertex: &Shader, fragment: &Shader) -> Result<Program, program::Error> {
+        self.of("link", || compiler(Profile::Glsl).link(vertex, fragment))
+    }
+
+    /// Draws opaque triangles, then blended lines, with whatever attributes and 2D textures the program wants.
+    fn draw(&mut self, canvas: &mut Canvas, program: &Program) -> Result<(), Error> {
+        let (context, target, cover) = (canvas.context, canvas.target, canvas.cover);
+        let mut client = canvas.client();
+        let instance = self.of("create an instance", || client.create_instance(context, program))?;
+        let result = self.of("draw", || {
+            client.begin(context, target).and(client.use_program(context, instance))?;
+            for (primitive, in_order) in
+                [(Primitive::Triangles, false), (Primitive::TriangleFan, true), (Primitive::Lines, true)]
+            {
+                let state = client.state(context)?;
+                (state.depth_test, state.blend, state.stencil) =
+                    (None, in_order.then_some(Blend::ALPHA), in_order.then(Stencil::default));
+                client.draw_with(context, cover, &Draw { primitive, ..Draw::default() })?;
+            }
+            client.end(context)
+        });
+        self.of("destroy", || client.destroy_instance(instance)).and(result)
+    }
+
+    fn canvas(&mut self, simd: Simd, mode: Mode) -> Canvas {
+        let platform = Box::leak(Box::new(Host::new(1, simd)));
+        let mut canvas = self.of("set up", || Canvas::on(platform, &Limits::GENERAL, 8, 8)).unwrap();
+        canvas.gfx.boot(mode).unwrap();
+        let (context, mut client) = (canvas.context, canvas.client());
+        let texture = client.create_texture(&TextureDescriptor::d2(Format::Rgba8, 4, 4).mipmapped()).unwrap();
+        self.of("generate mipmaps", || client.generate_mipmaps(texture)).unwrap();
+        *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
+        for number in 0..16 {
+            client
+                .bind_texture(context, number, Some(texture))
+                .and(client.set_attribute(context, number, Some([0.5; 4])))
+                .unwrap();
+        }
+        canvas
+    }
+
+    fn check(self) {
+        let table: String =
+            self.deepest.iter().map(|(call, (bytes, input))| format!("{bytes:6} {call}: {input}\n")).collect();
+        print!("{table}");
+        assert!(cfg!(debug_assertions) || self.deepest.values().all(|(bytes, _)| *bytes <= BUDGET), "{table}");
+    }
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "for release builds")]
+fn the_worst_input_at_each_limit() {
+    let mut depths = Depths::new();
+    let mut canvases = [Simd::Portable, Simd::Sse2, Simd::Avx2].map(|simd| depths.canvas(simd, Mode::Software));
+    let vertex = depths.compile(Profile::Glsl, Stage::Vertex, PLAIN_VERTEX.as_bytes()).unwrap();
+    for family in inputs::FAMILIES {
+        depths.input = family.name.to_owned();
+        let mut build = |profile, size| {
+            let fragment = depths.compile(profile, Stage::Fragment, (family.source)(size).as_bytes())?;
+            depths.link(&vertex, &fragment)
+        };
+        let refusal = build(Profile::Glsl, family.excessive).expect_err(family.name).to_string();
+        assert!(refusal.contains("limit"), "{}: {refusal:.300}", family.name);
+        drop(build(Profile::ChrisOs, family.usual));
+        let program = build(Profile::Glsl, family.largest)
+            .unwrap_or_else(|error| panic!("{}: {:.300}", family.name, error.log()));
+        canvases.iter_mut().for_each(|canvas| depths.draw(canvas, &program).expect(family.name));
+    }
+    for source in inputs::endless() {
+        depths.input = "an endless loop".to_owned();
+        let fragment = depths.compile(Profile::Glsl, Stage::Fragment, source.as_bytes()).unwrap();
+        let program = depths.link(&vertex, &fragment).unwrap();
+        depths.draw(&mut canvases[2], &program).unwrap();
+    }
+    depths.check();
+}
+
+/// The stages in a corpus file: all of it, or its `[vertex shader]` and `[fragment shader]` sections.
+fn sources(path: &std::path::Path) -> Vec<(Stage, String)> {
+    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
+    let section = |title| text.split_once(title).map(|(_, rest)| rest.split("\n[").next().unwrap_or(rest).to_owned());
+    let either_stage = |source: &str| [Stage::Vertex, Stage::Fragment].map(|stage| (stage, source.to_owned()));
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("shader_test") => [(Stage::Vertex, "[vertex shader]"), (Stage::Fragment, "[fragment shader]")]
+            .into_iter()
+            .filter_map(|(stage, title)| Some((stage, section(title)?)))
+            .collect(),
+        Some("vert" | "vs" | "vsh" | "frag" | "fs" | "fsh" | "glsl") => either_stage(&text).into(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "for release builds")]
+fn the_whole_corpus() {
+    let Some(corpus) = support::shared("conformance") else { return };
+    let (mut depths, mut drawn) = (Depths::new(), 0);
+    let mut canvases = [Simd::Portable, Simd::Sse2, Simd::Avx2].map(|simd| depths.canvas(simd, Mode::Software));
+    let [plain, tint] = [(Stage::Vertex, PLAIN_VERTEX), (Stage::Fragment, TINT_FRAGMENT)]
+        .map(|(stage, source)| depths.compile(Profile::Glsl, stage, source.as_bytes()).unwrap());
+    for file in walkdir::WalkDir::new(&corpus).into_iter().map(Result::unwrap).filter(|file| file.file_type().is_file())
+    {
+        depths.input = file.path().strip_prefix(&corpus).unwrap().display().to_string();
+        let mut shaders = [plain.clone(), tint.clone()];
+        for (stage, source) in sources(file.path()) {
+            if let Ok(shader) = depths.compile(Profile::Glsl, stage, source.as_bytes()) {
+                shaders[usize::from(stage == Stage::Fragment)] = shader;
+            }
+        }
+        if let Ok(program) = depths.link(&shaders[0], &shaders[1]) {
+            drawn += canvases.iter_mut().filter_map(|canvas| depths.draw(canvas, &program).ok()).count();
+        }
+    }
+    assert!(drawn > 1000);
+    depths.check();
+}
