@@ -58,8 +58,9 @@ pub struct ChrisgfxGpu {
     pub destroy_context: Option<extern "C" fn(context: u32) -> c_int>,
     /// `RESOURCE_CREATE_3D`, backed by the first `bytes` bytes of `dma`. All resources share that block, and may be
     /// larger than it. A failure leaves no resource behind.
-    pub create_resource:
-        Option<unsafe extern "C" fn(info: *const ChrisgfxResource, dma: u64, bytes: usize, resource: *mut u32) -> c_int>,
+    pub create_resource: Option<
+        unsafe extern "C" fn(info: *const ChrisgfxResource, dma: u64, bytes: usize, resource: *mut u32) -> c_int,
+    >,
     /// `RESOURCE_UNREF`. The DMA block stays.
     pub destroy_resource: Option<extern "C" fn(resource: u32) -> c_int>,
     /// `CTX_ATTACH_RESOURCE`.
@@ -69,7 +70,8 @@ pub struct ChrisgfxGpu {
     /// `SUBMIT_3D` of at most 4088 words. If `fence` is not 0, it waits until the GPU has done them.
     pub submit: Option<unsafe extern "C" fn(context: u32, words: *const u32, count: u32, fence: c_int) -> c_int>,
     /// `TRANSFER_TO_HOST_3D`, or if `to_host` is 0 `TRANSFER_FROM_HOST_3D`.
-    pub transfer: Option<unsafe extern "C" fn(context: u32, to_host: c_int, transfer: *const ChrisgfxTransfer) -> c_int>,
+    pub transfer:
+        Option<unsafe extern "C" fn(context: u32, to_host: c_int, transfer: *const ChrisgfxTransfer) -> c_int>,
     /// `SET_SCANOUT` of scanout 0 to the whole resource, then `RESOURCE_FLUSH`. May be NULL.
     pub show: Option<extern "C" fn(resource: u32, width: u32, height: u32) -> c_int>,
     /// Puts the kernel's own resource back on scanout 0. May be NULL.
