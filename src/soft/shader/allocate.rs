@@ -104,7 +104,7 @@ fn lives<'s>(part: &Part<'_, 's>, tasks: &[Task]) -> Built<List<'s, Life>> {
             let around = loops.get(loops.partition_point(|&[start, _]| start < life.first));
             life.last = life.last.max(Some(around.map_or(position, |&[_, end]| end)));
         };
-        let arguments = if let Kind::Call(..) = kind { graph.operands(task.node) } else { &[] };
+        let arguments = if task.opcode.is_none() && kind != Kind::Result { graph.operands(task.node) } else { &[] };
         let operands = task.operands.iter().flatten().filter(|(place, _)| *place == Place::R).map(|(_, id)| id);
         for &id in operands.chain(&task.load).chain(arguments).filter(|&&id| !part.is_word(id)) {
             use_here(&mut lives[id.index()]);
@@ -131,36 +131,53 @@ fn lives<'s>(part: &Part<'_, 's>, tasks: &[Task]) -> Built<List<'s, Life>> {
     Ok(lives)
 }
 
-/// Lets a value that was just read from a variable, or is at once written to one, stay in the variable's row.
+/// Lets a value that is read from a variable, or written to one, live in the variable's row where nothing can tell.
 fn share_homes(part: &Part, tasks: &[Task], lives: &mut [Life]) -> Built<()> {
     let graph = part.graph;
     let (values, variables) = lives.split_at_mut(graph.nodes.len());
-    // The last position at which each variable still has its present value.
-    let mut intact_until = List::filled(graph.scratch(), variables.len(), u32::MAX)?;
+    // For each task that uses a variable, the last position before the next write. The instruction there may store
+    // straight into the variable, but only once it has read its operands.
+    let mut intact_until = List::filled(graph.scratch(), tasks.len(), u32::MAX)?;
+    let mut bounds = List::filled(graph.scratch(), variables.len(), u32::MAX)?;
     for (index, task) in tasks.iter().enumerate().rev() {
-        let (kind, position) = (graph.kind(task.node), index as u32 + 1);
-        let shared = match (kind, graph.operands(task.node)) {
-            (Kind::Read(variable, element), _) => Some((task.node, variable, element)),
-            (Kind::Write(variable, element), &[value])
+        let kind = graph.kind(task.node);
+        if let Some(variable) = kind.read().or(kind.written()) {
+            intact_until[index] = bounds[variable.index()];
+            if kind.written().is_some() {
+                bounds[variable.index()] = index as u32;
+            }
+        }
+    }
+
+    // For each variable, the last position so far that needs what is in its rows.
+    let busy_until = &mut bounds;
+    busy_until.fill(0);
+    for ((position, task), &intact_until) in (1..).zip(tasks).zip(intact_until.iter()) {
+        let kind = graph.kind(task.node);
+        let Some(variable) = kind.read().or(kind.written()) else { continue };
+        let busy_until = &mut busy_until[variable.index()];
+        let candidate = match (kind, graph.operands(task.node)) {
+            (Kind::Read(_, element), _) => Some((task.node, element)),
+            (Kind::Write(_, element), &[value])
                 if matches!(graph.kind(value), Kind::Alu(_))
                     && !part.is_word(value)
-                    && values[value.index()].first + 1 == position =>
+                    && graph.node(value).block == graph.node(task.node).block
+                    && values[value.index()].first >= *busy_until =>
             {
-                Some((value, variable, element))
+                Some((value, element))
             }
             _ => None,
         };
-        if let Some((value, variable, element)) = shared
+        *busy_until = position.max(*busy_until);
+        if let Some((value, element)) = candidate
             && let life = &mut values[value.index()]
-            && life.last.is_some_and(|last| last <= intact_until[variable.index()])
+            && let Life { last: Some(last), home: None, .. } = *life
+            && last <= intact_until
         {
             life.home = Some((variable, element));
+            *busy_until = last.max(*busy_until);
             let variable = &mut variables[variable.index()];
-            (variable.first, variable.last) = (variable.first.min(life.first), variable.last.max(life.last));
-        }
-        if let Some(variable) = kind.written() {
-            // The instruction before a write may store straight into the variable, once it has read its operands.
-            intact_until[variable.index()] = position - 1;
+            (variable.first, variable.last) = (variable.first.min(life.first), variable.last.max(Some(last)));
         }
     }
     Ok(())

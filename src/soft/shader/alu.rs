@@ -11,13 +11,11 @@ macro_rules! operations {
         pub(super) enum Alu { $($(#[$doc])* $name),* }
 
         impl Alu {
-            /// Its result for one lane.
-            pub fn fold(self, operands: [u32; 3]) -> u32 {
-                let operands = operands.map(|word| Portable.float(f32::from_bits(word)));
-                let result = match self {
+            #[inline(always)]
+            pub fn evaluate<S: Lanes>(self, operands: [F32<S>; 3]) -> F32<S> {
+                match self {
                     $(Self::$name => compute!(operands, $($view)?: $($operand),* => $result),)*
-                };
-                result.words().0[0]
+                }
             }
         }
 
@@ -86,6 +84,11 @@ operations! {
 }
 
 impl Alu {
+    /// Its result for one lane.
+    pub fn fold(self, operands: [u32; 3]) -> u32 {
+        self.evaluate(operands.map(|word| Portable.float(f32::from_bits(word)))).words().0[0]
+    }
+
     /// Whether its first two operands may change places.
     pub fn commutes(self) -> bool {
         use Alu::*;

@@ -1,8 +1,9 @@
-//! From a schedule and its rows to instructions, with neighbours fused.
+//! From a schedule and its rows to instructions.
 
 use super::allocate::{Allocation, RESERVED_ROWS};
-use super::forms::{self, Control, Form, Place};
-use super::graph::{Built, Id, Kind, VariableId};
+use super::forms::{CALL, FILL, KEEP, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, SPREAD};
+use super::fuse::fuse;
+use super::graph::{Built, Id, Kind, RegionId, VariableId};
 use super::machine::{Instruction, Program};
 use super::routine::{Call, Routine};
 use super::schedule::{Part, Task};
@@ -24,11 +25,11 @@ struct Assembler<'a, 's> {
     part: &'a Part<'a, 's>,
     allocation: &'a Allocation<'s>,
     /// For each node that is a prepared word, which.
-    words: &'a [u16],
+    words: &'a [u32],
     code: List<'s, Instruction>,
     calls: Buffer<Call>,
     labels: List<'s, Labels>,
-    /// The instruction that was last the target of a jump. It cannot fuse with those before.
+    /// The instruction that was last the target of a jump. It cannot merge with those before.
     barrier: usize,
     cost: u32,
 }
@@ -38,7 +39,7 @@ struct Assembler<'a, 's> {
 pub(super) fn assemble<'s>(
     platform: &'static dyn Platform,
     part: &Part<'_, 's>,
-    words: &[u16],
+    words: &[u32],
     limits: &Limits,
 ) -> Result<(Program, Allocation<'s>), Error> {
     let tasks = part.schedule()?;
@@ -56,18 +57,21 @@ pub(super) fn assemble<'s>(
         assembler.task(task)?;
     }
     let Assembler { mut code, calls, labels, cost, .. } = assembler;
-    for skip in code.iter_mut().filter(|instruction| Form::of(instruction.opcode.into()).is(Control::SkipIfNone)) {
-        skip.set_wide(0, labels[skip.wide(0) as usize].end);
+    for skip in code.iter_mut().filter(|instruction| instruction.opcode == SKIP_IF_NONE) {
+        skip.operands[0] = labels[skip.operands[0] as usize].end;
     }
-    let program =
-        Program { instructions: Buffer::copied(platform, &code)?, calls, rows: allocation.count as usize, cost };
+    let program = Program { instructions: fuse(platform, &code)?, calls, rows: allocation.count as usize, cost };
     Ok((program, allocation))
 }
 
 impl Assembler<'_, '_> {
-    /// The row of a value, or none if nothing reads it from one.
+    /// The row of a value, or 0 if nothing reads it from one.
     fn row(&self, id: Id) -> RowId {
-        self.allocation.value(id).map_or(Instruction::NO_ROW, |row| row as RowId)
+        self.allocation.value(id).map_or(Operands::UNWANTED, |row| row as RowId)
+    }
+
+    fn word(&self, id: Id) -> u32 {
+        Instruction::word(self.words[id.index()])
     }
 
     fn element(&self, variable: VariableId, element: u32) -> RowId {
@@ -80,41 +84,24 @@ impl Assembler<'_, '_> {
             return Ok(self.row(id));
         }
         let row = 1 + position as RowId;
-        self.transfer(Control::Fill, row, self.words[id.index()]).map(|()| row)
+        self.fill(row, id).map(|()| row)
     }
 
-    fn transfer(&mut self, control: Control, target: RowId, source: u16) -> Built<()> {
-        self.emit(Instruction { operands: [target, source, 0, 0, 0], ..Instruction::new(Form::Control(control)) })
+    fn fill(&mut self, target: RowId, word: Id) -> Built<()> {
+        self.emit(Instruction::new(FILL, [Instruction::row(target), self.word(word)]))
+    }
+
+    fn copy(&mut self, target: RowId, source: RowId) -> Built<()> {
+        if target == source || target == Operands::UNWANTED {
+            return Ok(());
+        }
+        self.emit(Instruction::new(MOVE, [target, source].map(Instruction::row)))
     }
 
     fn task(&mut self, task: &Task) -> Built<()> {
-        let kind = self.part.graph.kind(task.node);
-        let mut instruction =
-            Instruction { opcode: task.opcode.unwrap_or_default(), ..Instruction::new(Form::Steps(&[])) };
-        for (position, &(place, id)) in task.operands.iter().flatten().enumerate() {
-            instruction.operands[position] =
-                if place == Place::K { self.words[id.index()] } else { self.operand_row(id, position)? };
-        }
-        match task.load {
-            Some(id) if self.part.is_word(id) => {
-                self.emit(Instruction {
-                    operands: [self.words[id.index()], 0, 0, 0, 0],
-                    ..Instruction::new(Form::SPREAD)
-                })?;
-            }
-            Some(id) => instruction.load = self.row(id),
-            None => {}
-        }
-        match kind {
-            Kind::Alu(_) => instruction.store = self.row(task.node),
-            Kind::Write(variable, element) => instruction.store = self.element(variable, element),
-            Kind::Skip(region) => instruction.set_wide(0, region.index() as u32),
-            Kind::Repeat(region) => {
-                let Labels { start, cost_before, .. } = self.labels[region.index()];
-                instruction.set_wide(0, start);
-                instruction.set_wide(1, self.cost - cost_before + 1);
-            }
-            Kind::Start(region) | Kind::End(region) => {
+        match (task.opcode, self.part.graph.kind(task.node)) {
+            (Some(opcode), kind) => self.instruction(task, opcode, kind)?,
+            (_, kind @ (Kind::Start(region) | Kind::End(region))) => {
                 self.barrier = self.code.len();
                 let (labels, here) = (&mut self.labels[region.index()], self.barrier as u32);
                 labels.end = here;
@@ -122,16 +109,53 @@ impl Assembler<'_, '_> {
                     (labels.start, labels.cost_before) = (here, self.cost);
                 }
             }
-            Kind::Read(variable, element) => {
-                let (copy, original) = (self.row(task.node), self.element(variable, element));
-                if copy != original && copy != Instruction::NO_ROW {
-                    self.transfer(Control::Move, copy, original)?;
-                }
+            (_, Kind::Read(variable, element)) => self.copy(self.row(task.node), self.element(variable, element))?,
+            (_, Kind::Write(variable, element)) => {
+                let (target, value) = (self.element(variable, element), self.part.graph.operands(task.node)[0]);
+                if self.part.is_word(value) { self.fill(target, value) } else { self.copy(target, self.row(value)) }?;
             }
-            Kind::Call(routine, array) => self.call(task.node, routine, array)?,
+            (_, Kind::Call(routine, array)) => self.call(task.node, routine, array)?,
             _ => {}
         }
-        if task.opcode.is_some() { self.emit(instruction) } else { Ok(()) }
+        Ok(())
+    }
+
+    fn instruction(&mut self, task: &Task, opcode: Opcode, kind: Kind) -> Built<()> {
+        let mut instruction = Instruction::new(opcode, [0; 2]);
+        for (position, &(place, id)) in task.operands.iter().flatten().enumerate() {
+            instruction.operands[position] =
+                if place == Place::K { self.word(id) } else { Instruction::row(self.operand_row(id, position)?) };
+        }
+        match task.load {
+            Some(id) if self.part.is_word(id) => self.emit(Instruction::new(SPREAD, [self.word(id), 0]))?,
+            Some(id) => instruction.load = Instruction::row(self.row(id)),
+            None => {}
+        }
+        match kind {
+            Kind::Write(variable, element) => instruction.store = Instruction::row(self.element(variable, element)),
+            Kind::Skip(region) => instruction.operands[0] = region.index() as u32,
+            Kind::Repeat(region) => return self.repeat(region, instruction),
+            _ => instruction.store = Instruction::row(self.row(task.node)),
+        }
+        self.emit(instruction)
+    }
+
+    /// Ends a loop. If it starts with a short test, a copy of that takes the place of the test for any lanes.
+    fn repeat(&mut self, region: RegionId, mut jump: Instruction) -> Built<()> {
+        const SHORT: usize = 8;
+        let Labels { start, cost_before, .. } = self.labels[region.index()];
+        let (mut target, cost) = (start as usize, self.cost - cost_before + 1);
+        let is_jump = |instruction: &Instruction| matches!(instruction.opcode, SKIP_IF_NONE | REPEAT_IF_ANY);
+        if let Some(length) = self.code[target..].iter().take(SHORT).position(is_jump)
+            && let test = self.code[target + length]
+            && (test.opcode, test.operands[0]) == (SKIP_IF_NONE, region.index() as u32)
+        {
+            for at in target..target + length {
+                self.emit(self.code[at])?;
+            }
+            (jump.load, target) = (test.load, target + length + 1);
+        }
+        self.emit(Instruction { load: jump.load, ..Instruction::new(REPEAT_IF_ANY, [target as u32, cost]) })
     }
 
     fn call(&mut self, node: Id, routine: Routine, array: Option<VariableId>) -> Built<()> {
@@ -146,36 +170,26 @@ impl Assembler<'_, '_> {
         for (row, result) in call.results.iter_mut().zip(1..=routine.results()) {
             *row = self.row(Id(node.0 + u32::from(result)));
         }
-        let mut instruction = Instruction::new(Form::Control(Control::Call));
-        instruction.set_wide(0, self.calls.len() as u32);
+        let instruction = Instruction::new(CALL, [self.calls.len() as u32, 0]);
         self.calls.push(call)?;
         self.cost = self.cost.saturating_add(routine.cost());
         self.emit(instruction)
     }
 
+    /// Adds `instruction`, or as much of it as the one before does not do.
     fn emit(&mut self, mut instruction: Instruction) -> Built<()> {
-        self.cost = self.cost.saturating_add(1);
-        while let Some(both) = self.code[self.barrier..].last().and_then(|before| fuse(before, &instruction)) {
-            self.code.pop();
-            instruction = both;
+        if let Some(before) = self.code[self.barrier..].last_mut().filter(|before| !before.form().steps.is_empty()) {
+            if instruction.load == before.store {
+                instruction.load = Instruction::NO_ROW;
+            }
+            if (instruction.opcode, instruction.load) == (KEEP, Instruction::NO_ROW)
+                && [Instruction::NO_ROW, instruction.store].contains(&before.store)
+            {
+                before.store = instruction.store;
+                return Ok(());
+            }
         }
+        self.cost = self.cost.saturating_add(1);
         self.code.push(instruction)
     }
-}
-
-/// One instruction that does the work of both.
-fn fuse(first: &Instruction, second: &Instruction) -> Option<Instruction> {
-    let form = Form::of(first.opcode.into());
-    if second.load != Instruction::NO_ROW || form.steps().is_empty() {
-        return None;
-    }
-    if Form::of(second.opcode.into()) == Form::KEEP && [Instruction::NO_ROW, second.store].contains(&first.store) {
-        return Some(Instruction { store: second.store, ..*first });
-    }
-    if first.store != Instruction::NO_ROW {
-        return None;
-    }
-    let mut both = Instruction { opcode: forms::fused(first.opcode, second.opcode)?, store: second.store, ..*first };
-    both.operands[form.operand_count()..].iter_mut().zip(second.operands).for_each(|(place, operand)| *place = operand);
-    Some(both)
 }

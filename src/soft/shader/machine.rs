@@ -1,43 +1,46 @@
 //! The interpreter.
 //!
-//! Half of the vector registers are an accumulator. An instruction may load it from a row, then works on it, then may
-//! store it in a row, so a chain of operations touches memory only for its other operands. AVX2 holds a whole batch
-//! there; narrower sets run the program once for each half.
+//! Half of the vector registers are an accumulator. An instruction may load it from a row, then takes a few steps on
+//! it, then may store it in a row, so a chain of operations touches memory only for its other operands. AVX2 holds a
+//! whole batch there; narrower sets run the program once for each half.
 
 use super::Resources;
 use super::alu::apply;
-use super::forms::{Control, FORMS, Form, Opcode, Place};
+use super::forms::{CALL, FILL, Form, MOST_OPERANDS, MOST_STEPS, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE};
 use super::routine::Call;
 use crate::mem::Buffer;
-use crate::soft::simd::{F32, Kernel, Lanes, Row, RowId, VECTORS, WIDTH};
+use crate::soft::simd::{F32, Kernel, Lanes, Row, RowId, RowWindow, VECTORS, WIDTH, WordWindow};
 
+/// Rows and prepared words are named by their byte offsets.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(16))]
+#[repr(C)]
 pub(super) struct Instruction {
     pub opcode: Opcode,
     /// The row that the accumulator takes first, or [`Self::NO_ROW`].
-    pub load: RowId,
+    pub load: u32,
     /// The row that takes the accumulator afterwards, or [`Self::NO_ROW`].
-    pub store: RowId,
-    /// Rows and prepared words, as the form says. A jump has its target and its cost, and a call its number.
-    pub operands: [u16; 5],
+    pub store: u32,
+    /// As the form says.
+    pub operands: [u32; MOST_OPERANDS],
 }
 
 impl Instruction {
-    pub const NO_ROW: RowId = 0;
+    pub const NO_ROW: u32 = 0;
 
-    pub fn new(form: Form) -> Self {
-        Self { opcode: form.opcode(), load: Self::NO_ROW, store: Self::NO_ROW, operands: [0; 5] }
+    pub const fn new(opcode: Opcode, [first, second]: [u32; 2]) -> Self {
+        Self { opcode, load: Self::NO_ROW, store: Self::NO_ROW, operands: [first, second, 0, 0, 0, 0, 0] }
     }
 
-    /// The first or second pair of operands, as one number.
-    #[inline(always)]
-    pub fn wide(&self, pair: usize) -> u32 {
-        u32::from(self.operands[2 * pair]) | u32::from(self.operands[2 * pair + 1]) << 16
+    pub fn form(&self) -> Form {
+        Form::of(self.opcode.into())
     }
 
-    pub fn set_wide(&mut self, pair: usize, value: u32) {
-        self.operands[2 * pair..][..2].copy_from_slice(&[value as u16, (value >> 16) as u16]);
+    pub fn row(row: RowId) -> u32 {
+        u32::from(row) * size_of::<Row>() as u32
+    }
+
+    pub fn word(index: u32) -> u32 {
+        index * size_of::<u32>() as u32
     }
 }
 
@@ -50,7 +53,7 @@ pub(super) struct Program {
     pub cost: u32,
 }
 
-/// One run of a program, which gives the work that it did.
+/// One run of a program, which gives the work that it did. Its rows and words must lie in their slices' windows.
 pub(super) struct Run<'a> {
     pub program: &'a Program,
     pub rows: &'a mut [Row],
@@ -68,83 +71,90 @@ impl Kernel for Run<'_> {
     fn run<S: Lanes>(mut self, simd: S) -> u64 {
         let lanes = (S::SPAN * WIDTH) as u64;
         let mut work = 0;
-        for first in (0..VECTORS / S::SPAN).map(|part| part * S::SPAN) {
-            if self.active >> (first * WIDTH) << (64 - lanes) != 0 {
+        for span in 0..VECTORS / S::SPAN {
+            if self.active >> (span as u64 * lanes) << (64 - lanes) != 0 {
                 work += lanes * u64::from(self.program.cost);
-                work += lanes * interpret(simd, &mut self, first, work);
+                let allowed = self.budget.saturating_sub(work) / lanes;
+                work += lanes * interpret(simd, &mut self, span, allowed);
             }
         }
         work
     }
 }
 
-/// Runs the vectors from `first` that fit the accumulator. Gives the work of one lane in repeated rounds.
-#[inline(always)]
-fn interpret<S: Lanes>(simd: S, run: &mut Run, first: usize, spent: u64) -> u64 {
-    let mut machine = Machine {
-        simd,
-        accumulator: [simd.float(0.0); VECTORS],
-        rows: run.rows,
-        first: first & (VECTORS - S::SPAN),
-        prepared: run.resources.prepared,
+/// Expands to `$action!(number)` for the number that `$opcode` is, as one jump table.
+macro_rules! switch {
+    ($opcode:expr, $action:ident) => {
+        switch!($opcode, $action, [0] 128 64 32 16 8 4 2 1)
     };
+    ($opcode:expr, $action:ident, [$($number:expr),*] $bit:literal $($bits:literal)*) => {
+        switch!($opcode, $action, [$($number, $number + $bit),*] $($bits)*)
+    };
+    ($opcode:expr, $action:ident, [$($number:expr),*]) => {
+        match usize::from($opcode) {
+            $(Number::<{ $number }>::VALUE => $action!($number),)*
+            _ => {}
+        }
+    };
+}
+
+/// Makes a pattern of an expression.
+struct Number<const N: usize>;
+
+impl<const N: usize> Number<N> {
+    const VALUE: usize = N;
+}
+
+/// Runs one span of the rows. Gives the work of one lane in repeated rounds, and stops once that is over `allowed`.
+#[inline(always)]
+fn interpret<S: Lanes>(simd: S, run: &mut Run, span: usize, allowed: u64) -> u64 {
+    let Some(rows) = RowWindow::new(simd, run.rows, span) else { return 0 };
+    let words = WordWindow::new(run.resources.prepared);
+    let mut machine = Machine { simd, accumulator: [simd.float(0.0); VECTORS], rows, words };
+    let vectors = span * S::SPAN..((span + 1) * S::SPAN).min(VECTORS - run.active.leading_zeros() as usize / WIDTH);
     let code = &*run.program.instructions;
-    let allowed = run.budget.saturating_sub(spent) / (S::SPAN * WIDTH) as u64;
     let mut repeated = 0;
     let mut next = code.iter();
     while let Some(instruction) = next.next() {
         if instruction.load != Instruction::NO_ROW {
             machine.load(instruction.load);
         }
-
         macro_rules! execute {
             ($opcode:expr) => {
-                if const { Form::of($opcode).is(Control::SkipIfNone) } {
-                    if !machine.any() {
-                        next = code[instruction.wide(0) as usize..].iter();
-                    }
-                    continue;
-                } else if const { Form::of($opcode).is(Control::RepeatIfAny) } {
-                    if machine.any() {
-                        next = code[instruction.wide(0) as usize..].iter();
-                        repeated += u64::from(instruction.wide(1));
-                        if repeated > allowed {
-                            break;
-                        }
-                    }
-                    continue;
-                } else if const { Form::of($opcode).is(Control::Call) } {
-                    let call = &run.program.calls[instruction.wide(0) as usize];
-                    let vectors = machine.active_vectors(run.active);
-                    call.run(simd, machine.rows, vectors, run.resources, run.tables);
-                    machine.accumulator = [simd.float(0.0); VECTORS];
-                    continue;
-                } else if const { Form::of($opcode).is(Control::End) } {
-                    break;
-                } else {
-                    machine.execute::<{ $opcode }>(instruction)
+                machine.execute::<{ $opcode }>(instruction)
+            };
+        }
+        let [target, cost, ..] = &instruction.operands;
+        match instruction.opcode {
+            SKIP_IF_NONE => {
+                if !machine.any() {
+                    next = code[*target as usize..].iter();
                 }
-            };
+            }
+            REPEAT_IF_ANY => {
+                if machine.any() {
+                    next = code[*target as usize..].iter();
+                    repeated += u64::from(*cost);
+                    if repeated > allowed {
+                        break;
+                    }
+                }
+            }
+            CALL => {
+                run.program.calls[*target as usize].run(
+                    simd,
+                    machine.rows.rows(),
+                    vectors.clone(),
+                    run.resources,
+                    run.tables,
+                );
+                machine.accumulator = [simd.float(0.0); VECTORS];
+            }
+            FILL => machine.transfer(instruction, Place::K),
+            MOVE => machine.transfer(instruction, Place::R),
+            opcode if S::IN_REGISTERS => switch!(opcode, execute),
+            _ => machine.execute_any(instruction),
         }
-        // Finds the opcode bit by bit. A jump table is quicker for a short loop, but AMD's predictor of indirect jumps
-        // gives up at about a hundred instructions, and then each takes three times as long.
-        macro_rules! search {
-            ($first:expr;) => { execute!($first) };
-            ($first:expr; $bit:literal $($rest:literal)*) => {
-                if instruction.opcode & $bit == 0 { search!($first; $($rest)*) } else { search!($first + $bit; $($rest)*) }
-            };
-        }
-        const { assert!(FORMS.len() <= 128) };
-        if instruction.opcode < 16 {
-            search!(0; 8 4 2 1)
-        } else if instruction.opcode < 32 {
-            search!(16; 8 4 2 1)
-        } else if instruction.opcode < 64 {
-            search!(32; 16 8 4 2 1)
-        } else {
-            search!(64; 32 16 8 4 2 1)
-        }
-
         if instruction.store != Instruction::NO_ROW {
             machine.store(instruction.store);
         }
@@ -156,34 +166,29 @@ struct Machine<'a, S: Lanes> {
     simd: S,
     /// Only the first [`Lanes::SPAN`] exist in the compiled code.
     accumulator: [F32<S>; VECTORS],
-    rows: &'a mut [Row],
-    /// The vector of each row at which the accumulator starts.
-    first: usize,
-    prepared: &'a [u32],
+    rows: RowWindow<'a, S>,
+    words: WordWindow<'a>,
 }
 
 impl<S: Lanes> Machine<'_, S> {
     #[inline(always)]
-    fn vector(&self, row: RowId, at: usize) -> F32<S> {
-        self.simd.load_float(&self.rows[usize::from(row)].0[self.first + at])
-    }
-
-    #[inline(always)]
-    fn word(&self, index: u16) -> F32<S> {
-        self.simd.float(f32::from_bits(self.prepared[usize::from(index)]))
-    }
-
-    #[inline(always)]
-    fn load(&mut self, row: RowId) {
+    fn load(&mut self, row: u32) {
         for at in 0..S::SPAN {
-            self.accumulator[at] = self.vector(row, at);
+            self.accumulator[at] = self.rows.get(row, at);
         }
     }
 
     #[inline(always)]
-    fn store(&mut self, row: RowId) {
+    fn store(&mut self, row: u32) {
         for at in 0..S::SPAN {
-            self.rows[usize::from(row)].0[self.first + at] = self.accumulator[at].words();
+            self.rows.set(row, at, self.accumulator[at]);
+        }
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, &Instruction { operands: [target, source, ..], .. }: &Instruction, place: Place) {
+        for at in 0..S::SPAN {
+            self.rows.set(target, at, self.operand(place, source, at, self.accumulator[at]));
         }
     }
 
@@ -196,57 +201,50 @@ impl<S: Lanes> Machine<'_, S> {
         lanes.any()
     }
 
-    /// Those of this run's vectors that are not past the last active lane.
     #[inline(always)]
-    fn active_vectors(&self, active: u64) -> core::ops::Range<usize> {
-        self.first..(self.first + S::SPAN).min(VECTORS - active.leading_zeros() as usize / WIDTH)
+    fn operand(&self, place: Place, name: u32, at: usize, before: F32<S>) -> F32<S> {
+        match place {
+            Place::A => self.accumulator[at],
+            Place::R => self.rows.get(name, at),
+            Place::K => self.words.get(self.simd, name),
+            Place::Same => before,
+        }
     }
 
+    /// Vector `at` of each operand of a step.
+    #[inline(always)]
+    fn operands(&self, instruction: &Instruction, places: [(Place, usize); 3], at: usize) -> [F32<S>; 3] {
+        let a = self.operand(places[0].0, instruction.operands[places[0].1], at, self.accumulator[at]);
+        let b = self.operand(places[1].0, instruction.operands[places[1].1], at, a);
+        [a, b, self.operand(places[2].0, instruction.operands[places[2].1], at, b)]
+    }
+
+    /// Takes the steps of `OPCODE`, in code of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn execute<const OPCODE: usize>(&mut self, instruction: &Instruction) {
-        if const { Form::of(OPCODE).is(Control::Fill) || Form::of(OPCODE).is(Control::Move) } {
-            let [target, source, ..] = instruction.operands;
-            for at in 0..S::SPAN {
-                let value = if const { Form::of(OPCODE).is(Control::Fill) } {
-                    self.word(source)
-                } else {
-                    self.vector(source, at)
-                };
-                self.rows[usize::from(target)].0[self.first + at] = value.words();
-            }
+        macro_rules! steps {
+            ($($step:literal)*) => {$(
+                if const { $step < Form::of(OPCODE).steps.len() } {
+                    for at in 0..S::SPAN {
+                        let operands = self.operands(instruction, const { Form::of(OPCODE).places($step) }, at);
+                        self.accumulator[at] = apply::<S, OPCODE, $step>(operands);
+                    }
+                }
+            )*};
         }
-        if const { !Form::of(OPCODE).steps().is_empty() } {
-            self.step::<OPCODE, 0>(instruction);
-        }
-        if const { Form::of(OPCODE).steps().len() > 1 } {
-            self.step::<OPCODE, 1>(instruction);
-        }
-        if const { Form::of(OPCODE).steps().len() > 2 } {
-            self.step::<OPCODE, 2>(instruction);
-        }
+        const { assert!(Form::of(OPCODE).steps.len() <= MOST_STEPS && MOST_STEPS == 5) };
+        steps!(0 1 2 3 4);
     }
 
+    /// Takes the steps of any instruction, in code that they share.
     #[inline(always)]
-    fn step<const OPCODE: usize, const STEP: usize>(&mut self, instruction: &Instruction) {
-        for at in 0..S::SPAN {
-            macro_rules! operand {
-                ($position:literal, $before:expr) => {{
-                    let name = instruction.operands[const { Form::of(OPCODE).operand(STEP, $position).1 % 5 }];
-                    if const { matches!(Form::of(OPCODE).operand(STEP, $position).0, Place::R) } {
-                        self.vector(name, at)
-                    } else if const { matches!(Form::of(OPCODE).operand(STEP, $position).0, Place::K) } {
-                        self.word(name)
-                    } else if const { matches!(Form::of(OPCODE).operand(STEP, $position).0, Place::Same) } {
-                        $before
-                    } else {
-                        self.accumulator[at]
-                    }
-                }};
+    fn execute_any(&mut self, instruction: &Instruction) {
+        let form = instruction.form();
+        for (number, step) in form.steps.iter().enumerate() {
+            let places = form.places(number);
+            for at in 0..S::SPAN {
+                self.accumulator[at] = step.alu.evaluate(self.operands(instruction, places, at));
             }
-            let a = operand!(0, self.accumulator[at]);
-            let b = operand!(1, a);
-            let c = operand!(2, b);
-            self.accumulator[at] = apply::<S, OPCODE, STEP>([a, b, c]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Transcendental functions of eight floats. The polynomials are minimax fits, good to about the last bit.
 
-use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2};
+use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2};
 
 use crate::soft::simd::{F32, I32, Lanes};
 
@@ -12,38 +12,46 @@ const MANTISSA_BITS: u32 = 23;
 /// The polynomial with these coefficients, from the highest power down.
 #[inline(always)]
 fn polynomial<S: Lanes, const N: usize>(x: F32<S>, coefficients: [f32; N]) -> F32<S> {
-    let mut sum = x.simd().float(coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum.mul_add(x, coefficient);
+    // Even and odd powers are summed apart, which halves the wait for the result.
+    let square = x * x;
+    let mut sums = [x.simd().float(coefficients[0]), x.simd().float(coefficients[1])];
+    for (at, &coefficient) in coefficients.iter().enumerate().skip(2) {
+        sums[at % 2] = sums[at % 2].mul_add(square, coefficient);
     }
-    sum
+    sums[N % 2].mul_add(x, sums[1 - N % 2])
 }
 
-/// The sine of `x - half_turns * π`, with its sign flipped where `flip` is odd.
+/// `x - half_turns * π`, with its sign flipped where `flip` is odd.
 #[inline(always)]
-fn reduced_sine<S: Lanes>(x: F32<S>, half_turns: F32<S>, flip: I32<S>) -> F32<S> {
+fn reduce<S: Lanes>(x: F32<S>, half_turns: F32<S>, flip: I32<S>) -> F32<S> {
     // The parts of π have so few digits that their products are exact.
     let mut rest = x;
     for part in [3.140_625, 507.0 / 524_288.0, 6.278_329_6e-7] {
         rest = half_turns.neg_mul_add(part, rest);
     }
-    // Where floats are too far apart to reduce, any sine will do, but it must be one.
-    let rest = rest.clamp(-FRAC_PI_2 - 0.02, FRAC_PI_2 + 0.02);
-    let square = rest * rest;
-    let tail = polynomial(square, [2.600_051_5e-6, -1.980_661_4e-4, 8.333_017e-3, -0.166_666_57]);
-    ((tail * square).mul_add(rest, rest).clamp(-1.0, 1.0).as_int() ^ (flip << 31)).as_float()
+    (rest.as_int() ^ (flip << 31)).as_float()
 }
 
+/// The angle within a quarter turn of 0 that has the sine of `x`.
 #[inline(always)]
-pub(super) fn sin<S: Lanes>(x: F32<S>) -> F32<S> {
+pub(super) fn reduce_for_sin<S: Lanes>(x: F32<S>) -> F32<S> {
     let half_turns = x.mul_add(FRAC_1_PI, ROUNDER);
-    reduced_sine(x, half_turns - ROUNDER, half_turns.as_int())
+    reduce(x, half_turns - ROUNDER, half_turns.as_int())
 }
 
+/// The angle within a quarter turn of 0 whose sine is the cosine of `x`.
 #[inline(always)]
-pub(super) fn cos<S: Lanes>(x: F32<S>) -> F32<S> {
+pub(super) fn reduce_for_cos<S: Lanes>(x: F32<S>) -> F32<S> {
     let half_turns = x.mul_add(FRAC_1_PI, 0.5) + ROUNDER;
-    reduced_sine(x, half_turns - ROUNDER - 0.5, half_turns.as_int())
+    reduce(x, half_turns - ROUNDER - 0.5, half_turns.as_int())
+}
+
+/// The sine of a reduced angle. Where floats were too far apart to reduce, it is some number from -1 to 1.
+#[inline(always)]
+pub(super) fn reduced_sin<S: Lanes>(angle: F32<S>) -> F32<S> {
+    let square = angle * angle;
+    let tail = polynomial(square, [2.600_051_5e-6, -1.980_661_4e-4, 8.333_017e-3, -0.166_666_57]);
+    tail.mul_add(square * angle, angle).clamp(-1.0, 1.0)
 }
 
 /// Exact for whole numbers. Gives 0 where the result would be denormal.
@@ -82,10 +90,10 @@ pub(super) fn log2<S: Lanes>(x: F32<S>) -> F32<S> {
     ordinary_log2(x).if_else(x.lt(f32::INFINITY), x).if_else(x.gt(0.0), not_positive)
 }
 
-/// Gives 0 for a base that is not positive.
+/// Minus infinity for a base that is not positive, so that its power is 0.
 #[inline(always)]
-pub(super) fn power<S: Lanes>(base: F32<S>, exponent: F32<S>) -> F32<S> {
-    (exp2(ordinary_log2(base) * exponent).as_int() & base.gt(0.0)).as_float()
+pub(super) fn log2_of_power<S: Lanes>(base: F32<S>, exponent: F32<S>) -> F32<S> {
+    (ordinary_log2(base) * exponent).if_else(base.gt(0.0), f32::NEG_INFINITY)
 }
 
 #[cfg(test)]
@@ -101,7 +109,8 @@ mod tests {
 
         fn run<S: Lanes>(self, simd: S) -> [f32; 5] {
             let x = simd.float(self.0);
-            [sin(x), cos(x), exp2(x), power(x, simd.float(2.2)), log2(x)].map(|result| result.to_array()[5])
+            let [sin, cos] = [reduce_for_sin(x), reduce_for_cos(x)].map(reduced_sin);
+            [sin, cos, exp2(x), exp2(log2_of_power(x, simd.float(2.2))), log2(x)].map(|result| result.to_array()[5])
         }
     }
 

@@ -10,6 +10,7 @@ mod arithmetic;
 mod assemble;
 mod flow;
 mod forms;
+mod fuse;
 mod graph;
 mod invocation;
 mod machine;
@@ -18,6 +19,7 @@ mod routine;
 mod scalarize;
 mod schedule;
 mod simplify;
+mod table;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -28,7 +30,7 @@ use routine::Routine;
 
 use super::simd::{Kernel, Lanes, Level, RowId, WIDTH};
 pub(crate) use super::simd::{LANES, Row, VECTORS};
-use super::texture::{Textures, Unit};
+use super::texture::{SCRATCH_ROWS, Textures, Unit};
 use crate::csir::{BuiltIn, Interpolation};
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
@@ -103,7 +105,8 @@ impl Workspace {
 
     /// Makes it large enough for `shader`.
     pub fn reserve(&mut self, shader: &Shader) -> Result<(), OutOfMemory> {
-        self.rows.resize(self.rows.len().max(shader.body.rows).max(shader.prologue.rows), Row::default())
+        let needed = (shader.body.rows.max(shader.prologue.rows) + SCRATCH_ROWS).next_power_of_two();
+        self.rows.resize(self.rows.len().max(needed), Row::default())
     }
 }
 
@@ -125,13 +128,13 @@ pub(crate) struct Shader {
 
 /// What the prepared words are, in order.
 struct PreparedLayout {
-    /// All uniforms, if the shader indexes them, or else none.
-    indexed_words: usize,
     constants: Buffer<u32>,
     /// Single words of the uniforms.
     uniforms: Buffer<u32>,
     /// The rows in which the prologue leaves its results.
     computed: Buffer<RowId>,
+    /// All uniforms, if the shader indexes them, or else none. They end the prepared words.
+    indexed_words: usize,
 }
 
 impl Shader {
@@ -167,15 +170,18 @@ impl Shader {
     /// How many words [`prepare`](Self::prepare) gives.
     pub fn prepared_words(&self) -> usize {
         let PreparedLayout { indexed_words, constants, uniforms, computed } = &self.layout;
-        indexed_words + constants.len() + uniforms.len() + computed.len()
+        let named = constants.len() + uniforms.len() + computed.len();
+        (named + indexed_words).max(named.next_power_of_two())
     }
 
     /// Does the work that depends on `uniforms` alone. Runs need only `prepared` afterwards.
     pub fn prepare(&self, level: Level, workspace: &mut Workspace, uniforms: &[Slot], prepared: &mut [u32]) {
         let (layout, uniforms) = (&self.layout, uniforms.as_flattened());
-        let (indexed, rest) = prepared.split_at_mut(layout.indexed_words);
-        indexed.iter_mut().zip(uniforms).for_each(|(word, &uniform)| *word = uniform);
-        let (constants, rest) = rest.split_at_mut(layout.constants.len());
+        if layout.indexed_words > 0 {
+            let indexed = &mut prepared[self.prepared_words() - layout.indexed_words..];
+            indexed.iter_mut().zip(uniforms).for_each(|(word, &uniform)| *word = uniform);
+        }
+        let (constants, rest) = prepared.split_at_mut(layout.constants.len());
         constants.iter_mut().zip(layout.constants.iter()).for_each(|(word, &constant)| *word = constant);
         for (word, &source) in rest.iter_mut().zip(layout.uniforms.iter()) {
             *word = uniforms.get(source as usize).copied().unwrap_or(0);
@@ -184,7 +190,7 @@ impl Shader {
             let resources = &Resources { prepared, textures: Textures::NONE };
             let (program, rows) = (&self.prologue, &mut *workspace.rows);
             level.dispatch(Run { program, rows, resources, tables: &self.tables, active: 1, budget: u64::MAX });
-            let computed = &mut prepared[self.prepared_words() - layout.computed.len()..];
+            let computed = &mut prepared[layout.constants.len() + layout.uniforms.len()..];
             for (word, &row) in computed.iter_mut().zip(layout.computed.iter()) {
                 *word = workspace.rows[usize::from(row)].lanes()[0];
             }

@@ -5,8 +5,8 @@ use core::ops::Range;
 use zerocopy::IntoBytes;
 
 use super::{Resources, math};
-use crate::soft::simd::{LANES, Lanes, Operands, Row, RowId, VECTORS, WIDTH};
-use crate::soft::texture::Lookup;
+use crate::soft::simd::{Lanes, Operands, Portable, Row, RowId, Words};
+use crate::soft::texture::{Lookup, SCRATCH_ROWS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Routine {
@@ -16,8 +16,10 @@ pub(super) enum Routine {
     Log2,
     Power,
     Integer(Integer),
-    /// The four words of the uniform slot at an index.
-    UniformSlot,
+    /// The four words of the uniform slot at an index. The uniforms are this many words, at the end of the prepared ones.
+    UniformSlot {
+        words: u32,
+    },
     /// The element at an index of the constant array that starts at this word of the shader's tables.
     Constant {
         start: u32,
@@ -57,7 +59,7 @@ impl Routine {
     pub fn results(self) -> u8 {
         match self {
             Self::Store => 0,
-            Self::UniformSlot | Self::Texture(_) => 4,
+            Self::UniformSlot { .. } | Self::Texture(_) => 4,
             Self::Constant { components, .. } => components,
             _ => 1,
         }
@@ -80,6 +82,7 @@ pub(super) struct Call {
 }
 
 impl Call {
+    /// `rows` end with the [`SCRATCH_ROWS`].
     #[inline(always)]
     pub fn run<S: Lanes>(
         &self,
@@ -92,55 +95,65 @@ impl Call {
         simd.outlined(
             #[inline(always)]
             move || {
-                let operands = &mut Operands { rows, arguments: &self.arguments, results: self.results, vectors };
-                macro_rules! each_vector {
-                    ($function:path: $($position:literal),*) => {
-                        for vector in operands.vectors.clone() {
-                            operands.set_result(0, vector, $function($(operands.argument(simd, $position, vector)),*));
-                        }
-                    };
+                let Some((rows, scratch)) = rows.split_last_chunk_mut::<SCRATCH_ROWS>() else { return };
+                match self.routine {
+                    Routine::Load => return self.load(simd, rows, vectors),
+                    Routine::Store => return self.store(simd, rows, vectors),
+                    _ => {}
                 }
-                match &self.routine {
-                    Routine::Sin => each_vector!(math::sin: 0),
-                    Routine::Cos => each_vector!(math::cos: 0),
-                    Routine::Exp2 => each_vector!(math::exp2: 0),
-                    Routine::Log2 => each_vector!(math::log2: 0),
-                    Routine::Power => each_vector!(math::power: 0, 1),
-                    &Routine::Integer(operation) => each_lane(operation, operands),
-                    Routine::UniformSlot => gather(simd, resources.prepared, 4, operands),
-                    &Routine::Constant { start, components } => {
+                let operands = Operands::new(rows, &self.arguments, &self.results, vectors);
+                let (first, second, result) = (operands.argument(0), operands.argument(1), operands.result(0));
+                // The processor overlaps the vectors of a short pass, but runs out of room to wait in a long one.
+                macro_rules! passes {
+                    ($($function:path: $($row:ident),*;)*) => {{$(
+                        for vector in operands.vectors() {
+                            result.set(vector, $function($($row.get(simd, vector)),*));
+                        }
+                    )*}};
+                }
+                match self.routine {
+                    Routine::Sin => passes!(math::reduce_for_sin: first; math::reduced_sin: result;),
+                    Routine::Cos => passes!(math::reduce_for_cos: first; math::reduced_sin: result;),
+                    Routine::Exp2 => passes!(math::exp2: first;),
+                    Routine::Log2 => passes!(math::log2: first;),
+                    Routine::Power => passes!(math::log2_of_power: first, second; math::exp2: result;),
+                    Routine::Integer(operation) => each_lane(operation, operands),
+                    Routine::UniformSlot { words } => {
+                        gather(simd, &resources.prepared[resources.prepared.len() - words as usize..], 4, operands);
+                    }
+                    Routine::Constant { start, components } => {
                         gather(simd, &tables[start as usize..], components, operands)
                     }
-                    Routine::Load => self.load(simd, operands),
-                    Routine::Store => self.store(simd, operands),
-                    Routine::Texture(lookup) => resources.textures.look_up(simd, lookup, operands),
+                    Routine::Texture(ref lookup) => resources.textures.look_up(simd, lookup, operands, scratch),
+                    Routine::Load | Routine::Store => {}
                 }
             },
         );
     }
 
+    fn elements(&self) -> Range<usize> {
+        self.array.start.into()..self.array.end.into()
+    }
+
     #[inline(always)]
-    fn load<S: Lanes>(&self, simd: S, operands: &mut Operands) {
-        const { assert!(size_of::<Row>() == 1 << 8 && LANES == VECTORS * WIDTH) };
-        for vector in operands.vectors.clone() {
-            let within_row = simd.ints([0, 4, 8, 12, 16, 20, 24, 28]) + (vector * WIDTH * 4) as i32;
-            let offsets = (operands.argument(simd, 0, vector).as_int() << 8) + within_row;
-            let element = offsets.gather(operands.rows[self.array.start.into()..self.array.end.into()].as_bytes());
-            operands.set_result(0, vector, element.as_float());
+    fn load<S: Lanes>(&self, simd: S, rows: &mut [Row], vectors: Range<usize>) {
+        for vector in vectors {
+            let indices = simd.load_int(&rows[usize::from(self.arguments[0])].0[vector]);
+            let within_row = simd.ints([0, 4, 8, 12, 16, 20, 24, 28]) + (vector * size_of::<Words>()) as i32;
+            let element = ((indices << size_of::<Row>().ilog2()) + within_row).gather(rows[self.elements()].as_bytes());
+            rows[usize::from(self.results[0])].0[vector] = element.words();
         }
     }
 
     #[inline(always)]
-    fn store<S: Lanes>(&self, simd: S, operands: &mut Operands) {
-        for vector in operands.vectors.clone() {
-            let indices = operands.argument(simd, 0, vector).words().0;
-            let values = operands.argument(simd, 1, vector).words().0;
-            let mut lanes = operands.argument(simd, 2, vector).as_int().sign_bits();
-            let array = &mut operands.rows[self.array.start.into()..self.array.end.into()];
+    fn store<S: Lanes>(&self, simd: S, rows: &mut [Row], vectors: Range<usize>) {
+        for vector in vectors {
+            let [indices, values, mask] = [0, 1, 2].map(|at| rows[usize::from(self.arguments[at])].0[vector]);
+            let (mut lanes, array) = (simd.load_int(&mask).sign_bits(), &mut rows[self.elements()]);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
-                if let Some(element) = array.get_mut(indices[lane] as usize) {
-                    element.0[vector].0[lane] = values[lane];
+                if let Some(element) = array.get_mut(indices.0[lane] as usize) {
+                    element.0[vector].0[lane] = values.0[lane];
                 }
                 lanes &= lanes - 1;
             }
@@ -149,30 +162,34 @@ impl Call {
 }
 
 #[inline(never)]
-fn each_lane(operation: Integer, operands: &mut Operands) {
-    for lane in operands.lanes() {
-        let result = operation.apply(operands.argument_lane(0, lane), operands.argument_lane(1, lane));
-        operands.set_result_lane(0, lane, result);
+fn each_lane(operation: Integer, operands: Operands) {
+    for vector in operands.vectors() {
+        let [a, b] = [0, 1].map(|position| operands.argument(position).words(vector));
+        let results = Words(core::array::from_fn(|lane| operation.apply(a[lane], b[lane])));
+        operands.result(0).set(vector, Portable.load_float(&results));
     }
 }
 
 /// Reads an element of `components` words for each lane. Four words can be read from the start of any.
 #[inline(always)]
-fn gather<S: Lanes>(simd: S, words: &[u32], components: u8, operands: &mut Operands) {
-    for vector in operands.vectors.clone() {
-        let indices = operands.argument(simd, 0, vector).as_int();
-        let first = operands.argument_lane(0, vector * WIDTH);
-        let shared = words.get((first as usize).saturating_mul(components.into())..).and_then(<[u32]>::first_chunk);
-        // A loop's counter is the usual index, and then all lanes agree.
-        let parts = match shared {
-            Some(element) if indices.eq(first.cast_signed()).sign_bits() == u8::MAX => {
-                let [x, y, z, w]: [i32; 4] = zerocopy::transmute!(*element as [u32; 4]);
-                [simd.int(x), simd.int(y), simd.int(z), simd.int(w)]
-            }
-            _ => (indices * (4 * i32::from(components))).gather4(words.as_bytes()),
-        };
-        for (position, part) in parts.into_iter().enumerate() {
-            operands.set_result(position, vector, part.as_float());
+fn gather<S: Lanes>(simd: S, words: &[u32], components: u8, operands: Operands) {
+    // A loop's counter is the usual index, and then all lanes agree.
+    let indices = operands.argument(0);
+    let (first, mut agree) = (indices.words(operands.vectors().start)[0], simd.int(-1));
+    for vector in operands.vectors() {
+        agree = agree & indices.get(simd, vector).as_int().eq(first.cast_signed());
+    }
+    if !(!agree).any() {
+        let element = words.iter().skip((first as usize).saturating_mul(components.into()));
+        for (position, &word) in element.take(4).enumerate() {
+            operands.fill_result(position, simd.float(f32::from_bits(word)));
+        }
+        return;
+    }
+    for vector in operands.vectors() {
+        let offsets = indices.get(simd, vector).as_int() * (4 * i32::from(components));
+        for (position, part) in offsets.gather4(words.as_bytes()).into_iter().enumerate() {
+            operands.result(position).set(vector, part.as_float());
         }
     }
 }

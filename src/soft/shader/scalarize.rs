@@ -205,6 +205,20 @@ impl Scalarizer<'_, '_> {
                     result[0] = graph.componentwise(Op::Add, kind, result[0], product)?;
                 }
             }
+            // One reciprocal serves all components.
+            Op::Divide
+                if kind == Scalar::Float
+                    && width > 1
+                    && b[..width] == [b[0]; 4][..width]
+                    && !graph.node(b[0]).uniform
+                    && !inst.exact =>
+            {
+                let one = graph.float(1.0)?;
+                let reciprocal = graph.binary(Alu::Div, one, b[0])?;
+                for component in &mut result[..width] {
+                    *component = graph.binary(Alu::Mul, *component, reciprocal)?;
+                }
+            }
             op => {
                 for (at, component) in result.iter_mut().enumerate().take(width) {
                     *component = match op {
@@ -294,7 +308,8 @@ impl Scalarizer<'_, '_> {
             }
             (ValueKind::Global(global), Some(index)) if self.module.global(global).space == Space::Uniform => {
                 let Some(slot) = self.out.graph.word(index) else {
-                    return Ok(self.call(Routine::UniformSlot, &[index])?);
+                    let words = self.module.word_count(self.module.global(global).ty);
+                    return Ok(self.call(Routine::UniformSlot { words }, &[index])?);
                 };
                 for (at, component) in (0..).zip(&mut result) {
                     *component = self.out.graph.intern(Kind::Uniform(slot.saturating_mul(4) | at), &[])?;

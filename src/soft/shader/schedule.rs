@@ -3,8 +3,9 @@
 //! An operation with one user waits for it, so that its result can pass through the accumulator.
 
 use super::alu::Alu;
-use super::forms::{Control, FORMS, Form, Opcode, Place, Step};
+use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, Step};
 use super::graph::{Built, Graph, Id, Kind};
+use super::table::FORMS;
 use crate::mem::List;
 
 /// Which of a shader's two programs is being made.
@@ -118,14 +119,14 @@ impl<'s> Part<'_, 's> {
     fn task(&self, node: Id, accumulator: &mut Option<Id>) -> Task {
         let (operands, held) = (self.graph.operands(node), *accumulator);
         let plain = Task { node, opcode: None, load: None, operands: [None; 2] };
-        let mut on_operand = |form: Form| {
+        let mut on_operand = |opcode| {
             *accumulator = Some(operands[0]);
-            Task { opcode: Some(form.opcode()), load: accumulator.filter(|_| *accumulator != held), ..plain }
+            Task { opcode: Some(opcode), load: accumulator.filter(|_| *accumulator != held), ..plain }
         };
         match self.graph.kind(node) {
-            Kind::Write(..) => on_operand(Form::KEEP),
-            Kind::Skip(_) => on_operand(Form::Control(Control::SkipIfNone)),
-            Kind::Repeat(_) => on_operand(Form::Control(Control::RepeatIfAny)),
+            Kind::Write(..) if held == Some(operands[0]) => on_operand(KEEP),
+            Kind::Skip(_) => on_operand(SKIP_IF_NONE),
+            Kind::Repeat(_) => on_operand(REPEAT_IF_ANY),
             Kind::Alu(alu) => {
                 *accumulator = Some(node);
                 self.cheapest(alu, plain, held)
@@ -144,7 +145,7 @@ impl<'s> Part<'_, 's> {
         let orders = [straight, [straight[1], straight[0], straight[2]]];
         let mut best = (u32::MAX, plain);
         for (opcode, form) in (0..).zip(FORMS) {
-            let &[Step { alu: own, places }] = form.steps() else { continue };
+            let &[Step { alu: own, places }] = form.steps else { break };
             for order in orders.iter().take(usize::from(own == alu) << usize::from(alu.commutes())) {
                 if let Some(fit) = self.fit(Task { opcode: Some(opcode), ..plain }, places, order, held)
                     && fit.0 < best.0

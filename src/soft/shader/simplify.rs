@@ -16,9 +16,11 @@ enum Rewrite {
     Unary(Alu, Id),
     Binary(Alu, Id, Id),
     Ternary(Alu, Id, Id, Id),
+    /// Minus what the operation gives. Signs move outwards, until a sum takes them for nothing.
+    Negated(Alu, Id, Id, Id),
 }
 
-use Rewrite::{Binary, Keep, Ternary, Unary, Value};
+use Rewrite::{Binary, Keep, Negated, Ternary, Unary, Value};
 
 impl Graph<'_> {
     pub fn unary(&mut self, alu: Alu, a: Id) -> Built {
@@ -47,21 +49,27 @@ impl Graph<'_> {
     pub fn alu(&mut self, mut alu: Alu, operands: &[Id]) -> Built {
         let mut count = operands.len();
         let mut ids = [0, 1, 2].map(|at| operands[at.min(count - 1)]);
-        loop {
+        let mut negated = false;
+        let value = loop {
             if let [Some(a), Some(b), Some(c)] = ids.map(|id| self.word(id)) {
-                return self.constant(alu.fold([a, b, c]));
+                break self.constant(alu.fold([a, b, c]))?;
             }
             if alu.commutes() && self.rank(ids[0]) > self.rank(ids[1]) {
                 ids.swap(0, 1);
             }
             (alu, ids, count) = match self.rewrite(alu, ids)? {
-                Keep => return self.intern(Kind::Alu(alu), &ids[..count]),
-                Value(id) => return Ok(id),
+                Keep => break self.intern(Kind::Alu(alu), &ids[..count])?,
+                Value(id) => break id,
                 Unary(alu, a) => (alu, [a; 3], 1),
                 Binary(alu, a, b) => (alu, [a, b, b], 2),
                 Ternary(alu, a, b, c) => (alu, [a, b, c], 3),
+                Negated(alu, a, b, c) => {
+                    negated = !negated;
+                    (alu, [a, b, c], count)
+                }
             };
-        }
+        };
+        if negated { self.flipped(value, SIGN) } else { Ok(value) }
     }
 
     pub fn word(&self, id: Id) -> Option<u32> {
@@ -81,6 +89,24 @@ impl Graph<'_> {
     /// What `id` is made from by flipping `bits`.
     fn unflipped(&self, id: Id, bits: u32) -> Option<Id> {
         self.parts(id, Xor).filter(|&[_, flipped]| self.word(flipped) == Some(bits)).map(|[value, _]| value)
+    }
+
+    /// What `id` is the negative of, if that costs an instruction.
+    fn unnegated(&self, id: Id) -> Option<Id> {
+        self.unflipped(id, SIGN).filter(|_| !self.node(id).uniform)
+    }
+
+    /// What `id` is in the lanes where `mask` is `holds`, if that is simpler.
+    fn assuming(&mut self, id: Id, mask: Id, holds: bool) -> Built<Option<Id>> {
+        let Kind::Alu(alu) = self.kind(id) else { return Ok(None) };
+        Ok(match (alu, self.operands(id)) {
+            (Select, &[own, yes, no]) if own == mask => Some(if holds { yes } else { no }),
+            (And | Or, &[own, other] | &[other, own]) | (NotAnd, &[own, other]) if own == mask => match (alu, holds) {
+                (And, true) | (Or | NotAnd, false) => Some(other),
+                _ => Some(self.constant(if alu == Or { TRUE } else { 0 })?),
+            },
+            _ => None,
+        })
     }
 
     /// `id` with `bits` flipped, without the rules, which must not recurse.
@@ -108,7 +134,7 @@ impl Graph<'_> {
     fn rewrite(&mut self, alu: Alu, [a, b, c]: [Id; 3]) -> Built<Rewrite> {
         Ok(match alu {
             And | Or | Xor | NotAnd | IntAdd | IntSub | IntMul => self.rewrite_bits(alu, a, b)?,
-            Select => self.rewrite_select(a, b, c),
+            Select => self.rewrite_select(a, b, c)?,
             _ if self.exact => Keep,
             Add | Sub => self.rewrite_sum(alu, a, b)?,
             Mul | Div => self.rewrite_product(alu, a, b)?,
@@ -145,8 +171,14 @@ impl Graph<'_> {
         })
     }
 
-    fn rewrite_select(&self, mask: Id, yes: Id, no: Id) -> Rewrite {
-        match (self.word(mask), self.word(yes), self.word(no)) {
+    fn rewrite_select(&mut self, mask: Id, yes: Id, no: Id) -> Built<Rewrite> {
+        if let Some(yes) = self.assuming(yes, mask, true)? {
+            return Ok(Ternary(Select, mask, yes, no));
+        }
+        if let Some(no) = self.assuming(no, mask, false)? {
+            return Ok(Ternary(Select, mask, yes, no));
+        }
+        Ok(match (self.word(mask), self.word(yes), self.word(no)) {
             (Some(word), ..) => Value(if word == 0 { no } else { yes }),
             _ if yes == no => Value(yes),
             _ if let Some(mask) = self.unflipped(mask, TRUE) => Ternary(Select, mask, no, yes),
@@ -154,7 +186,7 @@ impl Graph<'_> {
             (_, Some(0), _) => Binary(NotAnd, mask, no),
             (_, Some(TRUE), _) => Binary(Or, mask, no),
             _ => Keep,
-        }
+        })
     }
 
     fn rewrite_sum(&mut self, alu: Alu, a: Id, b: Id) -> Built<Rewrite> {
@@ -166,16 +198,9 @@ impl Graph<'_> {
             _ if self.word(b).is_some_and(|word| word & !SIGN == 0) => Value(a),
             Sub if self.parts(b, Floor) == Some([a]) => Unary(Fract, a),
             Sub if self.only_second_is_uniform(a, b) => Binary(Add, a, self.flipped(b, SIGN)?),
-            _ if !self.node(b).uniform
-                && let Some(b) = self.unflipped(b, SIGN) =>
-            {
-                Binary(if alu == Add { Sub } else { Add }, a, b)
-            }
-            Add if !self.node(a).uniform
-                && let Some(a) = self.unflipped(a, SIGN) =>
-            {
-                Binary(Sub, b, a)
-            }
+            _ if let Some(b) = self.unnegated(b) => Binary(if alu == Add { Sub } else { Add }, a, b),
+            Add if let Some(a) = self.unnegated(a) => Binary(Sub, b, a),
+            Sub if let Some(a) = self.unnegated(a) => Negated(Add, a, b, b),
             _ if let Some([x, y]) = product_b => Ternary(if alu == Add { MulAdd } else { NegMulAdd }, x, y, a),
             _ if let Some([x, y]) = product_a => Ternary(if alu == Add { MulAdd } else { MulSub }, x, y, b),
             _ => Keep,
@@ -196,6 +221,8 @@ impl Graph<'_> {
             {
                 Binary(Mul, x, self.hoisted(Mul, factor, b)?)
             }
+            (Mul, _) if let Some(a) = self.unnegated(a) => Negated(Mul, a, b, b),
+            (Mul, _) if let Some(b) = self.unnegated(b) => Negated(Mul, a, b, b),
             // The reciprocal stays a division in the graph, so that `true_quotient` can tell.
             (Div, _) if scales => {
                 let one = self.constant(ONE)?;

@@ -1,6 +1,5 @@
 //! GLSL through the whole translation, on lanes that diverge, against the same computation in Rust.
 
-use super::forms::Form;
 use super::*;
 use crate::csir::pass::{Hardening, harden};
 use crate::csir::{Error, Module, Space, Stage, place};
@@ -151,7 +150,7 @@ fn a_variant_for_discards_computes_nothing_else() {
 fn uniform_work_is_hoisted_and_a_chain_stays_in_registers() {
     let shader = shader("r = clamp(x * sin(u[1].x) + length(u[2]), 0.0, 1.0);");
     assert!(shader.body.calls.is_empty());
-    let steps = shader.body.instructions.iter().map(|instruction| Form::of(instruction.opcode.into()).steps().len());
+    let steps = shader.body.instructions.iter().map(|instruction| instruction.form().steps.len());
     assert_eq!(steps.sum::<usize>(), 3);
     assert!(shader.body.instructions.len() < 3);
 }

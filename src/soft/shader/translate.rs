@@ -9,8 +9,8 @@ use super::scalarize::Scalarized;
 use super::schedule::{Part, Phase};
 use super::{Port, PreparedLayout, Shader, Signal, Variant};
 use crate::Limits;
+use crate::csir::Error;
 use crate::csir::pass::HardenedModule;
-use crate::csir::{Error, Space};
 use crate::mem::{Buffer, List};
 use crate::platform::Platform;
 use crate::soft::simd::RowId;
@@ -24,27 +24,24 @@ impl Shader {
     ) -> Result<Self, Error> {
         let mut stage = Scalarized::new(module)?;
         stage.lower(module, variant)?;
-        let uniforms = module.globals().map(|id| module.global(id)).find(|global| global.space == Space::Uniform);
-        let uniform_words = uniforms.map_or(0, |uniforms| module.word_count(uniforms.ty));
-        Self::from_scalars(platform, &stage, uniform_words as usize, limits)
+        Self::from_scalars(platform, &stage, limits)
     }
 
     #[inline(never)]
-    fn from_scalars(
-        platform: &'static dyn Platform,
-        stage: &Scalarized,
-        uniform_words: usize,
-        limits: &Limits,
-    ) -> Result<Self, Error> {
+    fn from_scalars(platform: &'static dyn Platform, stage: &Scalarized, limits: &Limits) -> Result<Self, Error> {
         let graph = &stage.graph;
         let mut results = List::new(graph.scratch());
         results.extend(stage.outputs.iter().map(|&(_, value)| value).chain(stage.discarded))?;
         let live = &graph.live(&results)?;
         let find = |wanted: fn(Kind) -> bool| graph.ids().find(|&id| live[id.index()] && wanted(graph.kind(id)));
 
-        let indexes_uniforms = find(|kind| matches!(kind, Kind::Call(Routine::UniformSlot, _))).is_some();
+        let indexed = find(|kind| matches!(kind, Kind::Call(Routine::UniformSlot { .. }, _))).map(|id| graph.kind(id));
         let mut layout = PreparedLayout {
-            indexed_words: if indexes_uniforms { uniform_words } else { 0 },
+            indexed_words: if let Some(Kind::Call(Routine::UniformSlot { words }, _)) = indexed {
+                words as usize
+            } else {
+                0
+            },
             constants: Buffer::new(platform),
             uniforms: Buffer::new(platform),
             computed: Buffer::new(platform),
@@ -93,27 +90,24 @@ fn number_words<'s>(
     live: &[bool],
     hoisted: &[Id],
     layout: &mut PreparedLayout,
-) -> Result<List<'s, u16>, Error> {
+) -> Built<List<'s, u32>> {
     let mut words = graph.table(0)?;
-    let mut next = layout.indexed_words..;
-    let mut number = |id: Id| {
-        let word = next.next().and_then(|word| u16::try_from(word).ok());
-        word.map(|word| words[id.index()] = word).ok_or(Error::TooMany("constants and uniform values"))
-    };
+    let mut count = 0;
+    let mut number = |id: Id| (words[id.index()], count) = (count, count + 1);
     let live_nodes = || graph.ids().filter(|id| live[id.index()]).map(|id| (id, graph.kind(id)));
     for (id, kind) in live_nodes() {
         if let Kind::Constant(word) = kind {
-            number(id)?;
+            number(id);
             layout.constants.push(word)?;
         }
     }
     for (id, kind) in live_nodes() {
         if let Kind::Uniform(source) = kind {
-            number(id)?;
+            number(id);
             layout.uniforms.push(source)?;
         }
     }
-    hoisted.iter().try_for_each(|&id| number(id))?;
+    hoisted.iter().for_each(|&id| number(id));
     Ok(words)
 }
 

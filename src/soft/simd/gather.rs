@@ -1,26 +1,89 @@
 //! Loads from a different place for each lane. An offset that is out of range reads the end of the bytes.
 
-use super::{I32, Lanes, Words};
+use super::{I32, Lanes, Row, VECTORS, Words};
 
-/// Eight places in some bytes, each with `N` bytes to read.
-struct Places<'a, const N: usize> {
-    bytes: &'a [u8],
-    offsets: Words,
+/// `bytes`, or zeros if they are too few, and the last offset with `N` bytes to read.
+#[inline(always)]
+fn readable<const N: usize>(bytes: &[u8]) -> (&[u8], i32) {
+    let bytes = if bytes.len() < N { &[0; N] } else { bytes };
+    (bytes, u32::try_from(bytes.len() - N).unwrap_or(u32::MAX).cast_signed())
 }
 
-impl<'a, const N: usize> Places<'a, N> {
+/// Eight places in some bytes, each with `N` bytes to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Places<'a, S, const N: usize> {
+    simd: S,
+    bytes: &'a [u8],
+    offsets: &'a Words,
+}
+
+impl<'a, S: Lanes, const N: usize> Places<'a, S, N> {
     #[inline(always)]
-    fn new<S: Lanes>(bytes: &'a [u8], offsets: I32<S>) -> Self {
-        let bytes = if bytes.len() < N { &[0; N] } else { bytes };
-        let last = u32::try_from(bytes.len() - N).unwrap_or(u32::MAX);
-        Self { bytes, offsets: offsets.min_unsigned(last.cast_signed()).words() }
+    fn new(bytes: &'a [u8], offsets: I32<S>, room: &'a mut Words) -> Self {
+        let (bytes, last) = readable::<N>(bytes);
+        *room = offsets.min_unsigned(last).words();
+        Self { simd: offsets.1, bytes, offsets: room }
     }
 
     #[inline(always)]
-    fn at(&self, lane: usize) -> &'a [u8; N] {
-        // SAFETY: `new` left `N` bytes after each offset. Reading it as volatile keeps it in memory: eight loads are
-        // cheaper than taking a register apart.
+    pub fn offsets(self) -> I32<S> {
+        self.simd.load_int(self.offsets)
+    }
+
+    #[inline(always)]
+    fn at(self, lane: usize) -> &'a [u8; N] {
+        // SAFETY: `N` bytes follow each offset. Reading that as volatile keeps it in memory: eight loads are cheaper
+        // than taking a register apart.
         unsafe { &*self.bytes.as_ptr().add((&raw const self.offsets.0[lane]).read_volatile() as usize).cast() }
+    }
+}
+
+impl<S: Lanes> Places<'_, S, 4> {
+    #[inline(always)]
+    pub fn words(self) -> I32<S> {
+        let mut words = Words::default();
+        for lane in 0..8 {
+            words.0[lane] = u32::from_le_bytes(*self.at(lane));
+        }
+        self.simd.load_int(&words)
+    }
+}
+
+impl<S: Lanes> Places<'_, S, 8> {
+    /// The two words at each place, side by side: for lanes 0, 1, 4 and 5, and for the rest.
+    #[inline(always)]
+    pub fn pairs(self) -> [I32<S>; 2] {
+        [
+            I32(self.simd.load_quarters([self.at(0), self.at(1), self.at(4), self.at(5)]), self.simd),
+            I32(self.simd.load_quarters([self.at(2), self.at(3), self.at(6), self.at(7)]), self.simd),
+        ]
+    }
+}
+
+/// The places of several rows of offsets, checked ahead, so that loads need not wait for that.
+pub(crate) struct RowPlaces<'a, S, const N: usize> {
+    simd: S,
+    bytes: &'a [u8],
+    rows: &'a [Row],
+    first: usize,
+}
+
+impl<'a, S: Lanes, const N: usize> RowPlaces<'a, S, N> {
+    /// For the span of `rows` that has `vector`.
+    #[inline(always)]
+    pub fn new(simd: S, bytes: &'a [u8], rows: &'a mut [Row], vector: usize) -> Self {
+        let ((bytes, last), first) = (readable::<N>(bytes), vector % VECTORS / S::SPAN * S::SPAN);
+        for row in &mut *rows {
+            for offsets in &mut row.0[first..][..S::SPAN] {
+                *offsets = simd.load_int(offsets).min_unsigned(last).words();
+            }
+        }
+        Self { simd, bytes, rows, first }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize, vector: usize) -> Places<'a, S, N> {
+        Places { simd: self.simd, bytes: self.bytes, offsets: &self.rows[row].0[self.first + vector % S::SPAN] }
     }
 }
 
@@ -28,40 +91,26 @@ impl<S: Lanes> I32<S> {
     /// The word at each lane's byte offset.
     #[inline(always)]
     pub fn gather(self, bytes: &[u8]) -> Self {
-        let places = Places::new(bytes, self);
-        let mut words = Words::default();
-        for lane in 0..8 {
-            words.0[lane] = u32::from_le_bytes(*places.at(lane));
-        }
-        self.1.load_int(&words)
+        Places::new(bytes, self, &mut Words::default()).words()
     }
 
     /// The first and the second word at each lane's byte offset.
     #[inline(always)]
     pub fn gather2(self, bytes: &[u8]) -> [Self; 2] {
-        let [low, high] = self.gather_pairs(bytes);
+        let [low, high] = Places::new(bytes, self, &mut Words::default()).pairs();
         [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)]
-    }
-
-    /// The two words at each lane's byte offset, side by side: for lanes 0, 1, 4 and 5, and for the rest.
-    #[inline(always)]
-    pub fn gather_pairs(self, bytes: &[u8]) -> [Self; 2] {
-        let (places, simd) = (Places::new(bytes, self), self.1);
-        [
-            Self(simd.load_quarters([places.at(0), places.at(1), places.at(4), places.at(5)]), simd),
-            Self(simd.load_quarters([places.at(2), places.at(3), places.at(6), places.at(7)]), simd),
-        ]
     }
 
     /// Each of the four words at each lane's byte offset.
     #[inline(always)]
     pub fn gather4(self, bytes: &[u8]) -> [Self; 4] {
-        let (places, simd) = (Places::new(bytes, self), self.1);
+        let room = &mut Words::default();
+        let (places, simd) = (Places::new(bytes, self, room), self.1);
         transpose([
-            Self(simd.load_halves(places.at(0), places.at(4)), simd),
-            Self(simd.load_halves(places.at(1), places.at(5)), simd),
-            Self(simd.load_halves(places.at(2), places.at(6)), simd),
-            Self(simd.load_halves(places.at(3), places.at(7)), simd),
+            simd.halves(places.at(0), places.at(4)),
+            simd.halves(places.at(1), places.at(5)),
+            simd.halves(places.at(2), places.at(6)),
+            simd.halves(places.at(3), places.at(7)),
         ])
     }
 }

@@ -19,6 +19,9 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// How many vectors fill half of the registers.
     const SPAN: usize = 4;
 
+    /// Whether vectors are known to live in registers, so that much unrolled code pays.
+    const IN_REGISTERS: bool = true;
+
     /// `value` in every lane.
     #[inline(always)]
     fn float(self, value: f32) -> F32<Self> {

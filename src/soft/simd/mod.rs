@@ -13,14 +13,16 @@ mod lanes;
 mod portable;
 mod rows;
 mod vector;
+mod window;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
 
-pub(crate) use gather::transpose;
+pub(crate) use gather::{RowPlaces, transpose};
 pub(crate) use lanes::Lanes;
 pub(crate) use portable::Portable;
-pub(crate) use rows::{LANES, Operands, Row, RowId, VECTORS};
+pub(crate) use rows::{LANES, Operands, Row, RowId, SharedRow, VECTORS};
 pub(crate) use vector::{F32, I32};
+pub(crate) use window::{RowWindow, WordWindow};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::platform::Simd;

@@ -59,6 +59,8 @@ fn round(value: f32) -> f32 {
 impl Lanes for Portable {
     type Raw = Raw;
 
+    const IN_REGISTERS: bool = false;
+
     fn level(self) -> Level {
         Level::Portable
     }

@@ -1,5 +1,6 @@
 //! Rows: one scalar for each lane of a batch.
 
+use core::cell::Cell;
 use core::ops::Range;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
@@ -33,16 +34,37 @@ impl Row {
 /// The place of a row among others.
 pub(crate) type RowId = u16;
 
-/// The rows that a routine reads, and the other rows that it writes.
-pub(crate) struct Operands<'a> {
-    pub rows: &'a mut [Row],
-    pub arguments: &'a [RowId; Operands::MOST_ARGUMENTS],
-    pub results: [RowId; 4],
-    /// The vectors of each row that count.
-    pub vectors: Range<usize>,
+/// A row that may be the same as another in use.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedRow<'a>(&'a [Cell<Words>; VECTORS]);
+
+impl SharedRow<'_> {
+    #[inline(always)]
+    pub fn get<S: Lanes>(self, simd: S, vector: usize) -> F32<S> {
+        simd.load_float(&self.0[vector % VECTORS].get())
+    }
+
+    #[inline(always)]
+    pub fn set<S: Lanes>(self, vector: usize, value: F32<S>) {
+        self.0[vector % VECTORS].set(value.words());
+    }
+
+    #[inline(always)]
+    pub fn words(self, vector: usize) -> [u32; WIDTH] {
+        self.0[vector % VECTORS].get().0
+    }
 }
 
-impl Operands<'_> {
+/// The rows that a routine reads, and the other rows that it writes.
+#[derive(Clone, Copy)]
+pub(crate) struct Operands<'a> {
+    rows: &'a [[Cell<Words>; VECTORS]],
+    arguments: &'a [RowId; Operands::MOST_ARGUMENTS],
+    results: &'a [RowId; 4],
+    vectors: [usize; 2],
+}
+
+impl<'a> Operands<'a> {
     /// A cube look-up has a direction, a depth to compare with, and two gradients.
     pub const MOST_ARGUMENTS: usize = 10;
 
@@ -50,26 +72,41 @@ impl Operands<'_> {
     pub const UNWANTED: RowId = 0;
 
     #[inline(always)]
-    pub fn argument<S: Lanes>(&self, simd: S, position: usize, vector: usize) -> F32<S> {
-        simd.load_float(&self.rows[usize::from(self.arguments[position])].0[vector % VECTORS])
+    pub fn new(
+        rows: &'a mut [Row],
+        arguments: &'a [RowId; Operands::MOST_ARGUMENTS],
+        results: &'a [RowId; 4],
+        vectors: Range<usize>,
+    ) -> Self {
+        let rows: &mut [[Words; VECTORS]] = zerocopy::transmute_mut!(rows);
+        let rows = Cell::from_mut(rows.as_flattened_mut()).as_slice_of_cells().as_chunks().0;
+        Self { rows, arguments, results, vectors: [vectors.start, vectors.end] }
+    }
+
+    /// The vectors of each row that count.
+    #[inline(always)]
+    pub fn vectors(self) -> Range<usize> {
+        self.vectors[0]..self.vectors[1].min(VECTORS)
     }
 
     #[inline(always)]
-    pub fn set_result<S: Lanes>(&mut self, position: usize, vector: usize, value: F32<S>) {
-        self.rows[usize::from(self.results[position])].0[vector % VECTORS] = value.words();
+    pub fn argument(self, position: usize) -> SharedRow<'a> {
+        SharedRow(&self.rows[usize::from(self.arguments[position])])
     }
 
-    pub fn lanes(&self) -> Range<usize> {
-        self.vectors.start * WIDTH..self.vectors.end * WIDTH
+    #[inline(always)]
+    pub fn result(self, position: usize) -> SharedRow<'a> {
+        SharedRow(&self.rows[usize::from(self.results[position])])
     }
 
-    #[inline]
-    pub fn argument_lane(&self, position: usize, lane: usize) -> u32 {
-        self.rows[usize::from(self.arguments[position])].lanes()[lane]
-    }
-
-    #[inline]
-    pub fn set_result_lane(&mut self, position: usize, lane: usize, value: u32) {
-        self.rows[usize::from(self.results[position])].lanes_mut()[lane] = value;
+    /// Gives a result, if it is wanted, one value in all lanes.
+    #[inline(always)]
+    pub fn fill_result<S: Lanes>(self, position: usize, value: F32<S>) {
+        if self.results[position] != Self::UNWANTED {
+            let (row, first) = (self.result(position), self.vectors[0] / S::SPAN * S::SPAN);
+            for vector in 0..S::SPAN {
+                row.set(first + vector, value);
+            }
+        }
     }
 }

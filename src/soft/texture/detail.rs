@@ -13,15 +13,18 @@ pub(super) fn gradient<S: Lanes>(
     simd: S,
     lookup: &Lookup,
     detail: Detail,
-    operands: &Operands,
+    operands: Operands,
     axis: usize,
     vector: usize,
 ) -> Gradient<S> {
     if detail == Detail::Gradients {
         let across = lookup.detail_argument() + axis;
-        return [operands.argument(simd, across, vector), operands.argument(simd, across + lookup.axes(), vector)];
+        return [
+            operands.argument(across).get(simd, vector),
+            operands.argument(across + lookup.axes()).get(simd, vector),
+        ];
     }
-    let at = if lookup.in_quads { operands.argument(simd, axis, vector) } else { simd.float(0.0) };
+    let at = if lookup.in_quads { operands.argument(axis).get(simd, vector) } else { simd.float(0.0) };
     let first = at.shuffle::<0>(at);
     [at.shuffle::<0b01_01_01_01>(at) - first, at.shuffle::<0b10_10_10_10>(at) - first]
 }
@@ -50,16 +53,16 @@ impl<S: Lanes> Footprint<S> {
         texture: &Texture,
         lookup: &Lookup,
         detail: Detail,
-        operands: &Operands,
+        operands: Operands,
         vector: usize,
     ) -> F32<S> {
         // A float's bits are its logarithm, with straight lines between powers of two. llvmpipe takes the same.
         let longest = self.0[0].max(self.0[1]);
         let level = longest.as_int().to_float().mul_add(0.5 / 8_388_608.0, texture.sampler.lod_bias - 63.5);
         match detail {
-            Detail::Bias => level + operands.argument(level.simd(), lookup.detail_argument(), vector),
+            Detail::Bias => level + operands.argument(lookup.detail_argument()).get(level.simd(), vector),
             Detail::Level => {
-                operands.argument(level.simd(), lookup.detail_argument(), vector) + texture.sampler.lod_bias
+                operands.argument(lookup.detail_argument()).get(level.simd(), vector) + texture.sampler.lod_bias
             }
             Detail::Implicit | Detail::Gradients => level,
         }

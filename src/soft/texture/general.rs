@@ -14,15 +14,14 @@ use crate::soft::simd::{F32, I32, Lanes, Operands};
 pub(super) type Point<S> = [F32<S>; 3];
 
 #[inline(always)]
-pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], lookup: &Lookup, operands: &mut Operands) {
+pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], lookup: &Lookup, operands: Operands) {
     let reader = &Reader { simd, texture, texels, lookup };
-    for vector in operands.vectors.clone() {
-        let inputs = &*operands;
+    for vector in operands.vectors() {
         let color = match lookup.query {
             Query::Sample(detail) => {
                 let sample = &simd.outlined(
                     #[inline(always)]
-                    || reader.locate(detail, inputs, vector),
+                    || reader.locate(detail, operands, vector),
                 );
                 simd.outlined(
                     #[inline(always)]
@@ -33,15 +32,15 @@ pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], looku
                 #[inline(always)]
                 || {
                     if lookup.query == Query::Fetch {
-                        reader.fetch(inputs, vector)
+                        reader.fetch(operands, vector)
                     } else {
-                        reader.size(inputs, vector)
+                        reader.size(operands, vector)
                     }
                 },
             ),
         };
         for (position, component) in color.into_iter().enumerate() {
-            operands.set_result(position, vector, component);
+            operands.result(position).set(vector, component);
         }
     }
 }
@@ -95,19 +94,19 @@ impl<S: Lanes> Reader<'_, S> {
 
     /// The coordinates, with the layer in the third place.
     #[inline(always)]
-    fn point(&self, operands: &Operands, vector: usize) -> Point<S> {
+    fn point(&self, operands: Operands, vector: usize) -> Point<S> {
         let mut at = [self.simd.float(0.0); 3];
         for argument in 0..self.lookup.coordinates().min(3) {
             at[if argument < self.lookup.axes() { argument } else { 2 }] =
-                operands.argument(self.simd, argument, vector);
+                operands.argument(argument).get(self.simd, vector);
         }
         at
     }
 
     #[inline(always)]
-    fn size(&self, operands: &Operands, vector: usize) -> Color<S> {
+    fn size(&self, operands: Operands, vector: usize) -> Color<S> {
         let has_levels = self.lookup.dimension != Dimension::Rect;
-        let level = if has_levels { operands.argument(self.simd, 0, vector).as_int() } else { self.simd.int(0) };
+        let level = if has_levels { operands.argument(0).get(self.simd, vector).as_int() } else { self.simd.int(0) };
         let [width, height, layers] = self.extent(level.clamp(0, self.texture.descriptor.levels as i32 - 1)).size;
         let second = if self.lookup.dimension == Dimension::D1 { layers } else { height };
         let layers = layers.truncate_to_int().into();
@@ -116,8 +115,8 @@ impl<S: Lanes> Reader<'_, S> {
 
     /// Gives zeros outside the texture.
     #[inline(always)]
-    fn fetch(&self, operands: &Operands, vector: usize) -> Color<S> {
-        let level = operands.argument(self.simd, self.lookup.coordinates(), vector).as_int();
+    fn fetch(&self, operands: Operands, vector: usize) -> Color<S> {
+        let level = operands.argument(self.lookup.coordinates()).get(self.simd, vector).as_int();
         let existing = level.clamp(0, self.texture.descriptor.levels as i32 - 1);
         let (extent, mut at, mut inside) = (self.extent(existing), self.point(operands, vector), level.eq(existing));
         for (axis, at) in at.iter_mut().enumerate() {
@@ -132,7 +131,7 @@ impl<S: Lanes> Reader<'_, S> {
     }
 
     #[inline(always)]
-    fn locate(&self, detail: Detail, operands: &Operands, vector: usize) -> Sample<S> {
+    fn locate(&self, detail: Detail, operands: Operands, vector: usize) -> Sample<S> {
         let (simd, lookup, descriptor) = (self.simd, self.lookup, &self.texture.descriptor);
         let mut at = self.point(operands, vector);
         let mut gradients = [[simd.float(0.0); 2]; 3];
@@ -149,7 +148,7 @@ impl<S: Lanes> Reader<'_, S> {
         for (gradient, size) in gradients.into_iter().zip([descriptor.width, descriptor.height, descriptor.layers]) {
             footprint = footprint.along(gradient, if lookup.dimension == Dimension::Rect { 1.0 } else { size as f32 });
         }
-        let mut reference = operands.argument(simd, lookup.coordinates(), vector);
+        let mut reference = operands.argument(lookup.coordinates()).get(simd, vector);
         if descriptor.format == Format::Depth24Stencil8 {
             reference = reference.clamp(0.0, 1.0);
         }

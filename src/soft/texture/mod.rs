@@ -11,12 +11,17 @@ mod packed;
 mod tests;
 mod texels;
 
-use super::simd::{Lanes, Operands};
+use super::simd::{Lanes, Operands, Row};
 use crate::backend::{Binding, Image, ImageId, Sampler, Slots, TextureDescriptor};
 use crate::csir::{Dimension, Stage, TextureType};
 
 /// Enough for 32,768 texels along a side.
 const MOST_LEVELS: usize = 16;
+
+/// Rows in which a look-up keeps what one of its passes leaves for the next.
+pub(crate) type Scratch = [Row; SCRATCH_ROWS];
+
+pub(crate) const SCRATCH_ROWS: usize = size_of::<packed::Notes>() / size_of::<Row>();
 
 /// Where the texels of images are.
 pub(crate) trait Images {
@@ -191,15 +196,15 @@ impl Textures<'_> {
 
     /// Gives four results. A sampler without a texture gives zeros.
     #[inline(always)]
-    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: &mut Operands) {
+    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) {
         let Some(texture) = lookup.texture(self.units) else {
-            return operands
-                .results
-                .iter()
-                .for_each(|&row| operands.rows[usize::from(row)].0[operands.vectors.clone()].fill(Default::default()));
+            for position in 0..4 {
+                operands.fill_result(position, simd.float(0.0));
+            }
+            return;
         };
         let texels = self.images.texels(texture.image);
-        if !(texture.packed && packed::sample(simd, texture, texels, lookup, operands)) {
+        if !(texture.packed && packed::sample(simd, texture, texels, lookup, operands, scratch)) {
             general::look_up(simd, texture, texels, lookup, operands);
         }
     }

@@ -2,15 +2,18 @@
 //!
 //! Two neighbours in a row are one load. One multiply-add weighs and sums a channel of both, so a filter is a sum
 //! over rows, two for bilinear and four for trilinear, and becomes a float only at the end.
+//!
+//! The work is cut into short passes over the batch: levels, places, then texels. In one long chain the processor
+//! runs out of room for waiting instructions, and takes twice as long.
 
-use zerocopy::IntoBytes;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::detail::{self, Footprint};
 use super::texels::{self, Color};
-use super::{Detail, Level, Lookup, MOST_LEVELS, Query, Texture};
+use super::{Detail, Level, Lookup, MOST_LEVELS, Query, Scratch, Texture};
 use crate::backend::{Filter, Format, Sampler, TextureDescriptor, TextureKind, Wrap};
 use crate::csir::Dimension;
-use crate::soft::simd::{F32, I32, Lanes, Operands, Row, VECTORS};
+use crate::soft::simd::{F32, I32, Lanes, Operands, Row, RowPlaces, SharedRow, VECTORS, Words};
 
 /// The sum of a filter's weights.
 const WHOLE: i32 = 1 << 14;
@@ -26,6 +29,24 @@ pub(super) fn suits(descriptor: &TextureDescriptor, sampler: &Sampler) -> bool {
         && sampler.wrap[..2].iter().all(|wrap| matches!(wrap, Wrap::Repeat | Wrap::ClampToEdge))
 }
 
+/// What the passes leave for each other.
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Notes {
+    /// The first level to read.
+    levels: Row,
+    /// The weight of the level after it.
+    next_weights: Row,
+    /// For each vector, its lanes' [`Level`]s, a field at a time.
+    extents: [[Words; 4]; VECTORS],
+    /// Where to load, for the lower and the upper row of each level.
+    offsets: [Row; 4],
+    /// The weights of the left and the right texel there.
+    weights: [Row; 4],
+    /// For each level, how far the right texel is from where it would be if the texture did not repeat.
+    seams: [Row; 2],
+}
+
 /// Does the look-up in a texture that [`suits`], or gives `false` if it is not a usual one.
 #[inline(always)]
 pub(super) fn sample<S: Lanes>(
@@ -33,225 +54,246 @@ pub(super) fn sample<S: Lanes>(
     texture: &Texture,
     texels: &[u8],
     lookup: &Lookup,
-    operands: &mut Operands,
+    operands: Operands,
+    scratch: &mut Scratch,
 ) -> bool {
     let (Query::Sample(detail), Dimension::D2, false) = (lookup.query, lookup.dimension, lookup.shadow) else {
         return false;
     };
     let repeats = [0, 1].map(|axis| texture.sampler.wrap[axis] == Wrap::Repeat);
-    let reader = Reader { simd, texels, repeats, offset: lookup.offset, format: texture.descriptor.format };
-    if !texture.depends_on_detail() {
-        reader.single_level(&texture.levels[0], texture.sampler.magnify, operands);
-        return true;
+    if repeats != [false; 2] && lookup.offset != [0; 3] {
+        return false;
     }
-    simd.outlined(
-        #[inline(always)]
-        || {
-            let mut details = Row::default();
-            let Some(filter) = find_details(simd, texture, lookup, detail, operands, &mut details) else {
-                return false;
-            };
-            reader.mipmapped(texture, filter, detail == Detail::Implicit, &details, operands);
-            true
-        },
-    )
+    let notes = zerocopy::transmute_mut!(scratch);
+    let mut reader = Reader { simd, texture, lookup, operands, repeats, notes, vectors_on_seams: 0 };
+    let mut plan = Plan { filter: texture.sampler.magnify, levels: 1, shared_level: Some(0) };
+    if texture.depends_on_detail() {
+        let Some(found) = reader.choose_levels(detail) else { return false };
+        plan = found;
+    }
+    for step in 0..plan.levels {
+        reader.place(plan, step);
+    }
+    match (plan.filter, plan.levels) {
+        (Filter::Nearest, 1) => reader.read_nearest(texels),
+        (Filter::Nearest, _) | (Filter::Linear, 1) => reader.read_rows::<2>(texels),
+        (Filter::Linear, _) => reader.read_rows::<4>(texels),
+    }
+    true
 }
 
-/// Fills `details`, and gives the filter within levels, if all lanes have the same.
-#[inline(always)]
-fn find_details<S: Lanes>(
-    simd: S,
-    texture: &Texture,
-    lookup: &Lookup,
-    detail: Detail,
-    operands: &Operands,
-    details: &mut Row,
-) -> Option<Filter> {
-    let (mut any_minify, mut all_minify) = (simd.int(0), simd.int(-1));
-    for vector in operands.vectors.clone() {
-        let level = Footprint::new(simd)
-            .along(detail::gradient(simd, lookup, detail, operands, 0, vector), texture.levels[0].width)
-            .along(detail::gradient(simd, lookup, detail, operands, 1, vector), texture.levels[0].height)
-            .level(texture, lookup, detail, operands, vector);
-        details.0[vector % VECTORS] = level.words();
-        (any_minify, all_minify) = (any_minify | level.gt(0.0), all_minify & level.gt(0.0));
-    }
-    let Sampler { minify, magnify, .. } = texture.sampler;
-    if minify == magnify || !any_minify.any() { Some(magnify) } else { (!(!all_minify).any()).then_some(minify) }
-}
-
+/// What all lanes of a look-up have in common.
 #[derive(Clone, Copy)]
+struct Plan {
+    filter: Filter,
+    /// 2 if any lane lies between levels.
+    levels: usize,
+    /// The first level, if it is the same for all.
+    shared_level: Option<u32>,
+}
+
 struct Reader<'a, S> {
     simd: S,
-    texels: &'a [u8],
+    texture: &'a Texture,
+    lookup: &'a Lookup,
+    operands: Operands<'a>,
     repeats: [bool; 2],
-    offset: [i8; 3],
-    format: Format,
+    notes: &'a mut Notes,
+    /// For each level a byte, with a bit for each vector in which a pair of texels is split by repetition.
+    vectors_on_seams: u32,
 }
 
-/// The level that each lane reads.
-#[derive(Clone, Copy)]
-struct Extent<S: Lanes> {
-    size: [F32<S>; 2],
-    pitch: I32<S>,
-    start: I32<S>,
-}
-
-impl<S: Lanes> Extent<S> {
+impl<'a, S: Lanes> Reader<'a, S> {
+    /// Notes the levels. Gives `None` if lanes differ in their filter.
     #[inline(always)]
-    fn of(simd: S, &Level { width, height, pitch, start }: &Level) -> Self {
-        Self {
-            size: [simd.float(width), simd.float(height)],
-            pitch: simd.int(pitch as i32),
-            start: simd.int(start as i32),
-        }
-    }
-
-    #[inline(always)]
-    fn gather(levels: &[Level; MOST_LEVELS], level: I32<S>, by_quads: bool) -> Self {
-        let [width, height, pitch, start] = if by_quads {
-            let numbers = level.words().0;
-            let (first, second) =
-                (&levels[numbers[0] as usize % MOST_LEVELS], &levels[numbers[4] as usize % MOST_LEVELS]);
-            let both = level.simd().halves(zerocopy::transmute_ref!(first), zerocopy::transmute_ref!(second));
-            [
-                both.shuffle::<0>(both),
-                both.shuffle::<0x55>(both),
-                both.shuffle::<0xaa>(both),
-                both.shuffle::<0xff>(both),
-            ]
-        } else {
-            (level << 4).gather4(levels.as_bytes())
-        };
-        Self { size: [width.into(), height.into()], pitch, start }
-    }
-
-    /// The byte offset of the texel at a position.
-    #[inline(always)]
-    fn offset(&self, [x, y]: [I32<S>; 2]) -> I32<S> {
-        (y.shr_unsigned(16)).dot_16(self.pitch) + (x.shr_unsigned(16) << 2) + self.start
-    }
-}
-
-impl<S: Lanes> Reader<'_, S> {
-    #[inline(always)]
-    fn single_level(self, level: &Level, filter: Filter, operands: &mut Operands) {
-        self.simd.outlined(
-            #[inline(always)]
-            move || {
-                let (simd, extent) = (self.simd, Extent::of(self.simd, level));
-                for vector in operands.vectors.clone() {
-                    let at = [operands.argument(simd, 0, vector), operands.argument(simd, 1, vector)];
-                    let color = match filter {
-                        Filter::Nearest => texels::unpack(self.nearest(&extent, at)),
-                        Filter::Linear => to_color(self.bilinear(&extent, at, simd.int(WHOLE), [simd.int(0); 4])),
-                    };
-                    self.put(color, operands, vector);
+    fn choose_levels(&mut self, detail: Detail) -> Option<Plan> {
+        let Self { simd, texture, lookup, operands, .. } = *self;
+        let Level { width, height, .. } = texture.levels[0];
+        let details = &mut self.notes.levels.0;
+        // Nearly all are implicit, and get a loop of their own.
+        macro_rules! find_details {
+            ($detail:expr) => {
+                for vector in operands.vectors() {
+                    let footprint = Footprint::new(simd)
+                        .along(detail::gradient(simd, lookup, $detail, operands, 0, vector), width)
+                        .along(detail::gradient(simd, lookup, $detail, operands, 1, vector), height);
+                    details[vector] = footprint.level(texture, lookup, $detail, operands, vector).words();
                 }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn mipmapped(self, texture: &Texture, filter: Filter, by_quads: bool, details: &Row, operands: &mut Operands) {
-        let simd = self.simd;
-        for vector in operands.vectors.clone() {
-            let at = [operands.argument(simd, 0, vector), operands.argument(simd, 1, vector)];
-            let (mut level, next_weight) = detail::levels(texture, simd.load_float(&details.0[vector % VECTORS]));
-            let next_weight = (next_weight * WHOLE as f32).truncate_to_int();
-            let (mut weight, mut sums) = (simd.int(WHOLE) - next_weight, [simd.int(0); 4]);
-            for _ in 0..1 + usize::from(next_weight.gt(0).any()) {
-                let extent = Extent::gather(&texture.levels, level, by_quads);
-                sums = match filter {
-                    Filter::Linear => self.bilinear(&extent, at, weight, sums),
-                    Filter::Nearest => {
-                        let texel = self.nearest(&extent, at);
-                        add_channels(sums, [texel, texel.shr_unsigned(16)], weight)
-                    }
-                };
-                (level, weight) = (level + 1, next_weight);
-            }
-            self.put(to_color(sums), operands, vector);
-        }
-    }
-
-    #[inline(always)]
-    fn put(&self, [first, green, third, alpha]: Color<S>, operands: &mut Operands, vector: usize) {
-        let first_channel = if self.format == Format::Bgra8 { 2 } else { 0 };
-        operands.set_result(first_channel, vector, first);
-        operands.set_result(1, vector, green);
-        operands.set_result(2 - first_channel, vector, third);
-        operands.set_result(3, vector, alpha);
-    }
-
-    /// Where a coordinate lies inside the level, in fixed point, after a move by `shift` texels.
-    #[inline(always)]
-    fn position(&self, axis: usize, extent: &Extent<S>, at: [F32<S>; 2], shift: f32) -> I32<S> {
-        let (size, offset) = (extent.size[axis] * TEXEL, f32::from(self.offset[axis]) * TEXEL);
-        if self.repeats[axis] {
-            let mut at = at[axis];
-            if self.offset[axis] != 0 {
-                at = at + self.simd.float(offset) / size;
-            }
-            let end = size.truncate_to_int();
-            let position = ((at - at.floor()) * size).truncate_to_int().min_unsigned(end - 1);
-            if shift == 0.0 {
-                return position;
-            }
-            let position = position + (shift * TEXEL) as i32;
-            position + (end & (position >> 31))
-        } else {
-            at[axis].mul_add(size, shift * TEXEL + offset).clamp(0.0, size - TEXEL).truncate_to_int()
-        }
-    }
-
-    #[inline(always)]
-    fn nearest(&self, extent: &Extent<S>, at: [F32<S>; 2]) -> I32<S> {
-        extent.offset([self.position(0, extent, at, 0.0), self.position(1, extent, at, 0.0)]).gather(self.texels)
-    }
-
-    /// Adds the four texels around `at` to `sums`, with weights that come to `weight`.
-    #[inline(always)]
-    fn bilinear(&self, extent: &Extent<S>, at: [F32<S>; 2], weight: I32<S>, mut sums: [I32<S>; 4]) -> [I32<S>; 4] {
-        let [x, y] = [self.position(0, extent, at, -0.5), self.position(1, extent, at, -0.5)];
-        let right = x.mul_high_unsigned_16(weight);
-        let columns = (weight - right) | (right << 16);
-        let upper = columns.mul_high_unsigned_16(y.shuffle_16::<0b10_10_00_00>());
-
-        // A clamped position gives no weight to what lies past the edge, so only repetition needs care.
-        let first = extent.offset([x, y]);
-        let mut second = first + extent.pitch;
-        if self.repeats[1] {
-            second = extent.offset([x, self.simd.int(0)]).if_else(is_last(y, extent.size[1]), second);
-        }
-        let wraps = if self.repeats[0] { is_last(x, extent.size[0]) } else { self.simd.int(0) };
-        let any_wraps = self.repeats[0] && wraps.any();
-        for (offsets, weights) in [(first, columns.sub_16(upper)), (second, upper)] {
-            let [low, high] = if any_wraps {
-                self.wrapped_pairs(offsets, wraps & extent.pitch)
-            } else {
-                offsets.gather_pairs(self.texels)
             };
-            // From two whole texels to their first halves and their second halves.
-            let (low, high) = (low.shuffle_16::<0b11_01_10_00>(), high.shuffle_16::<0b11_01_10_00>());
-            sums =
-                add_channels(sums, [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)], weights);
         }
-        sums
+        if detail == Detail::Implicit && lookup.in_quads {
+            find_details!(Detail::Implicit)
+        } else {
+            find_details!(detail)
+        }
+
+        let first =
+            detail::levels(texture, simd.load_float(&details[operands.vectors().start % VECTORS])).0.to_array()[0];
+        let [mut minifies, mut magnifies, mut differs, mut blends] = [simd.int(0); 4];
+        for vector in operands.vectors() {
+            let detail = simd.load_float(&details[vector]);
+            let (level, next_weight) = detail::levels(texture, detail);
+            let next_weight = (next_weight * WHOLE as f32).truncate_to_int();
+            (details[vector], self.notes.next_weights.0[vector]) = (level.words(), next_weight.words());
+            (minifies, magnifies) = (minifies | detail.gt(0.0), magnifies | !detail.gt(0.0));
+            (differs, blends) = (differs | (level ^ first), blends | next_weight);
+        }
+        let Sampler { minify, magnify, .. } = texture.sampler;
+        (minify == magnify || !minifies.any() || !magnifies.any()).then_some(Plan {
+            filter: if minifies.any() { minify } else { magnify },
+            levels: 1 + usize::from(blends.gt(0).any()),
+            shared_level: (!differs.gt(0).any()).then_some(first.cast_unsigned()),
+        })
     }
 
-    /// As [`I32::gather_pairs`], but the second texel of each is `back` bytes earlier.
+    /// Notes the extents of the first or the next level. Gives the mask that turns a vector's number into its entry.
     #[inline(always)]
-    fn wrapped_pairs(&self, offsets: I32<S>, back: I32<S>) -> [I32<S>; 2] {
-        let (left, right) = (offsets.gather(self.texels), (offsets + 4 - back).gather(self.texels));
-        [left.zip_low_32(right), left.zip_high_32(right)]
+    fn note_extents(&mut self, plan: Plan, step: usize) -> usize {
+        let (simd, levels) = (self.simd, &self.texture.levels);
+        if let Some(level) = plan.shared_level {
+            let fields: [i32; 4] = zerocopy::transmute!(levels[(level as usize + step) % MOST_LEVELS]);
+            for (words, field) in self.notes.extents[0].iter_mut().zip(fields) {
+                *words = simd.int(field).words();
+            }
+            return 0;
+        }
+        for vector in self.operands.vectors() {
+            let numbers = &self.notes.levels.0[vector];
+            let fields = if self.lookup.query == Query::Sample(Detail::Implicit) {
+                let [first, second] = [0, 4].map(|lane| &levels[(numbers.0[lane] as usize + step) % MOST_LEVELS]);
+                let quads = simd.halves(zerocopy::transmute_ref!(first), zerocopy::transmute_ref!(second));
+                [
+                    quads.shuffle::<0>(quads),
+                    quads.shuffle::<0x55>(quads),
+                    quads.shuffle::<0xaa>(quads),
+                    quads.shuffle::<0xff>(quads),
+                ]
+            } else {
+                ((simd.load_int(numbers) + step as i32) << size_of::<Level>().ilog2()).gather4(levels.as_bytes())
+            };
+            for (words, field) in self.notes.extents[vector].iter_mut().zip(fields) {
+                *words = field.words();
+            }
+        }
+        VECTORS - 1
+    }
+
+    /// Notes the offsets and weights in the first or the next level.
+    #[inline(always)]
+    fn place(&mut self, plan: Plan, step: usize) {
+        let (entries, step) = (self.note_extents(plan, step), step % 2);
+        let Self { simd, operands, repeats, .. } = *self;
+        let centre = if plan.filter == Filter::Linear { 0.5 } else { 0.0 };
+        let shifts = [0, 1].map(|axis| (f32::from(self.lookup.offset[axis]) - centre) * TEXEL);
+        let (across, up, notes) = (operands.argument(0), operands.argument(1), &mut *self.notes);
+        for vector in operands.vectors() {
+            let [width, height, pitch, start] = &notes.extents[vector & entries];
+            let (width, height, pitch) =
+                (simd.load_float(width) * TEXEL, simd.load_float(height) * TEXEL, simd.load_int(pitch));
+            let x = position(across.get(simd, vector), width, shifts[0], repeats[0]);
+            let y = position(up.get(simd, vector), height, shifts[1], repeats[1]);
+            let in_first_row = (x.shr_unsigned(16) << 2) + simd.load_int(start);
+            let lower = in_first_row + y.shr_unsigned(16).dot_16(pitch);
+
+            let next_weight = if plan.levels == 2 { simd.load_int(&notes.next_weights.0[vector]) } else { simd.int(0) };
+            let weight = if step == 0 { simd.int(WHOLE) - next_weight } else { next_weight };
+            if plan.filter == Filter::Nearest {
+                (notes.offsets[step].0[vector], notes.weights[step].0[vector]) = (lower.words(), weight.words());
+                continue;
+            }
+
+            // A clamped position gives no weight to what lies past the edge, so only repetition needs care.
+            let upper =
+                if repeats[1] { in_first_row.if_else(is_last(y, height), lower + pitch) } else { lower + pitch };
+            if repeats[0] {
+                let on_seam = is_last(x, width);
+                notes.seams[step].0[vector] = (on_seam & pitch).words();
+                self.vectors_on_seams |= u32::from(on_seam.any()) << (VECTORS * step + vector);
+            }
+            let right = x.mul_high_unsigned_16(weight);
+            let columns = (weight - right) | (right << 16);
+            let upper_weights = columns.mul_high_unsigned_16(y.shuffle_16::<0b10_10_00_00>());
+            notes.offsets[2 * step].0[vector] = lower.words();
+            notes.offsets[2 * step + 1].0[vector] = upper.words();
+            notes.weights[2 * step].0[vector] = columns.sub_16(upper_weights).words();
+            notes.weights[2 * step + 1].0[vector] = upper_weights.words();
+        }
+    }
+
+    /// The rows of the results, in the order of a texel's bytes.
+    #[inline(always)]
+    fn channels(&self) -> [SharedRow<'a>; 4] {
+        let first = if self.texture.descriptor.format == Format::Bgra8 { 2 } else { 0 };
+        [self.operands.result(first), self.operands.result(1), self.operands.result(2 - first), self.operands.result(3)]
+    }
+
+    #[inline(always)]
+    fn read_nearest(&mut self, texels: &[u8]) {
+        let (channels, vectors) = (self.channels(), self.operands.vectors());
+        let places = RowPlaces::new(self.simd, texels, &mut self.notes.offsets[..1], vectors.start);
+        for vector in vectors {
+            put(channels, vector, texels::unpack(places.get(0, vector).words()));
+        }
+    }
+
+    #[inline(always)]
+    fn read_rows<const ROWS: usize>(&mut self, texels: &[u8]) {
+        const SCALE: f32 = 1.0 / (255 * WHOLE) as f32;
+        let (simd, channels, vectors) = (self.simd, self.channels(), self.operands.vectors());
+        let places = RowPlaces::new(simd, texels, &mut self.notes.offsets[..ROWS], vectors.start);
+        for vector in vectors {
+            let mut sums = [simd.int(0); 4];
+            for row in 0..ROWS {
+                let [low, high] = if self.vectors_on_seams >> (VECTORS * (row / 2) + vector) & 1 == 0 {
+                    places.get(row, vector).pairs()
+                } else {
+                    let lefts = places.get(row, vector).offsets();
+                    let rights = lefts + 4 - simd.load_int(&self.notes.seams[row / 2].0[vector]);
+                    let (left, right) = (lefts.gather(texels), rights.gather(texels));
+                    [left.zip_low_32(right), left.zip_high_32(right)]
+                };
+                // From two whole texels to their first halves and their second halves.
+                let (low, high) = (low.shuffle_16::<0b11_01_10_00>(), high.shuffle_16::<0b11_01_10_00>());
+                let halves = [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)];
+                sums = add_channels(sums, halves, simd.load_int(&self.notes.weights[row].0[vector]));
+            }
+            let [first, second, third, fourth] = sums;
+            put(
+                channels,
+                vector,
+                [
+                    first.to_float() * SCALE,
+                    second.to_float() * SCALE,
+                    third.to_float() * SCALE,
+                    fourth.to_float() * SCALE,
+                ],
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn put<S: Lanes>(channels: [SharedRow; 4], vector: usize, color: Color<S>) {
+    for channel in 0..4 {
+        channels[channel].set(vector, color[channel]);
+    }
+}
+
+/// Where a coordinate lies in a level of `size`, after a move by `shift`. All three are in fixed point.
+#[inline(always)]
+fn position<S: Lanes>(at: F32<S>, size: F32<S>, shift: f32, repeats: bool) -> I32<S> {
+    if repeats {
+        let from_edge = (at - at.round_to_int().to_float()).mul_add(size, shift).round_to_int();
+        from_edge + (size.truncate_to_int() & (from_edge >> 31))
+    } else {
+        at.mul_add(size, shift).clamp(0.0, size - TEXEL).round_to_int()
     }
 }
 
 /// Whether a position is in the last texel of `size`.
 #[inline(always)]
 fn is_last<S: Lanes>(position: I32<S>, size: F32<S>) -> I32<S> {
-    position.gt((size * TEXEL).truncate_to_int() - (TEXEL as i32 + 1))
+    position.gt(size.truncate_to_int() - (TEXEL as i32 + 1))
 }
 
 /// Each 16-bit part of `halves` has two channels of a texel, and the same part of `weights` has its weight.
@@ -263,10 +305,4 @@ fn add_channels<S: Lanes>(sums: [I32<S>; 4], [first, second]: [I32<S>; 2], weigh
         sums[2] + (second & 0x00ff_00ff).dot_16(weights),
         sums[3] + second.shr_16(8).dot_16(weights),
     ]
-}
-
-#[inline(always)]
-fn to_color<S: Lanes>([first, second, third, fourth]: [I32<S>; 4]) -> Color<S> {
-    const SCALE: f32 = 1.0 / (255 * WHOLE) as f32;
-    [first.to_float() * SCALE, second.to_float() * SCALE, third.to_float() * SCALE, fourth.to_float() * SCALE]
 }
