@@ -100,6 +100,11 @@ impl<'s> Layouts<'s> {
         self.extent(stored.into()).size
     }
 
+    /// The slots of 16 bytes that a value takes, which by [`Packing::Slots`] are its locations.
+    pub fn slots(&self, ty: TypeId) -> u32 {
+        self.size(ty).div_ceil(SLOT.into())
+    }
+
     /// What its offset must be a multiple of.
     pub fn alignment(&self, stored: impl Into<Stored>) -> u32 {
         self.extent(stored.into()).alignment.into()

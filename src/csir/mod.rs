@@ -1,4 +1,4 @@
-//! CSIR: a typed, structured intermediate representation of shaders.
+#![doc = include_str!("../../docs/csir.md")]
 
 mod builder;
 mod built_in;
@@ -37,5 +37,6 @@ pub(crate) use place::{place, uniform_packing};
 pub(crate) use structure::{CallOrder, Roots};
 pub use types::{Dimension, ImageFormat, ImageType, Member, Scalar, Shape, Space, Struct, TextureType, Type, TypeId};
 pub use typing::Misfit;
+pub(crate) use verify::verify_numbers;
 pub use verify::{VerifyError, Violation, verify};
 pub(crate) use walk::{Visit, Walk};

@@ -4,8 +4,8 @@ use super::declarations::is_buffer;
 use super::{Detail, Fault, Place, Violation, ensure, is_strict};
 use crate::csir::op::Kinds;
 use crate::csir::{
-    Access, BuiltIn, Dialect, Global, GlobalId, Interpolation, Layouts, Module, Packing, Sampling, Scalar, Shape,
-    Space, Stage, Type, TypeId,
+    Access, BuiltIn, Dialect, Global, GlobalId, Interpolation, Module, Sampling, Scalar, Shape, Space, Stage, Type,
+    TypeId,
 };
 use crate::mem::{List, OutOfMemory};
 
@@ -35,8 +35,7 @@ struct Globals<'m, 's> {
 #[inline(never)]
 pub(super) fn check(module: &Module) -> Result<(), Fault> {
     let globals = Globals::new(module)?;
-    module.globals().try_for_each(|id| globals.check(id).map_err(|fault| fault.at(Place::Global(id))))?;
-    check_sharing(module)
+    module.globals().try_for_each(|id| globals.check(id).map_err(|fault| fault.at(Place::Global(id))))
 }
 
 impl<'m, 's> Globals<'m, 's> {
@@ -184,61 +183,5 @@ impl<'m, 's> Globals<'m, 's> {
             true => Ok(()),
             false => Err(Violation::BuiltInType.with(Detail::BuiltIn(built_in))),
         }
-    }
-}
-
-/// A range of numbers that only one global may have.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Pool {
-    BuiltIns { output: bool },
-    Locations { output: bool },
-    Bindings { group: u32 },
-}
-
-/// In other dialects, clashing locations and bindings are the linker's to refuse.
-fn check_sharing(module: &Module) -> Result<(), Fault> {
-    const SLOT_BYTES: u32 = 16;
-    let slots = Layouts::new(module, Packing::Slots).map_err(|_| Violation::OutOfMemory)?;
-    let mut claims = List::new(module.scratch());
-    claims.extend(module.globals().filter_map(|id| {
-        let global = module.global(id);
-        let output = global.space == Space::Output;
-        let (pool, first, count) = match (global.built_in, global.space) {
-            (Some(built_in), _) => (Pool::BuiltIns { output }, built_in as u32, 1),
-            _ if !is_strict(module) => return None,
-            (_, Space::Input | Space::Output) => {
-                (Pool::Locations { output }, global.location?, slots.size(module.interface_type(id)) / SLOT_BYTES)
-            }
-            _ => (Pool::Bindings { group: global.group.unwrap_or(0) }, global.binding?, 1),
-        };
-        Some((pool, first, id, count))
-    }))?;
-    heap_sort(&mut claims);
-    for &[(pool, first, earlier, count), (next_pool, next_first, id, _)] in claims.array_windows() {
-        if pool == next_pool && next_first - first < count {
-            let violation = if matches!(pool, Pool::Bindings { .. }) {
-                Violation::SharedBinding
-            } else {
-                Violation::SharedLocation
-            };
-            return Err(violation.with(Detail::Clash(earlier)).at(Place::Global(id)));
-        }
-    }
-    Ok(())
-}
-
-/// The library's sort recurses, with large frames.
-fn heap_sort<T: Ord>(items: &mut [T]) {
-    let sift_down = |heap: &mut [T], mut parent: usize| {
-        let larger_child = |heap: &[T], at: usize| (2 * at + 1..heap.len().min(2 * at + 3)).max_by_key(|&i| &heap[i]);
-        while let Some(child) = larger_child(heap, parent).filter(|&child| heap[child] > heap[parent]) {
-            heap.swap(parent, child);
-            parent = child;
-        }
-    };
-    (0..items.len() / 2).rev().for_each(|parent| sift_down(items, parent));
-    for end in (1..items.len()).rev() {
-        items.swap(0, end);
-        sift_down(&mut items[..end], 0);
     }
 }

@@ -4,6 +4,9 @@ mod code;
 mod declarations;
 mod error;
 mod globals;
+mod sharing;
+#[cfg(test)]
+mod tests;
 mod violation;
 
 pub use error::VerifyError;
@@ -20,10 +23,16 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     check(module).map_err(|fault| VerifyError::new(module, fault))
 }
 
+/// Checks that no two globals of a verified module share a location or a binding, whatever its dialect.
+pub(crate) fn verify_numbers(module: &Module) -> Result<(), VerifyError> {
+    sharing::check(module, true).map_err(|fault| VerifyError::new(module, fault))
+}
+
 #[inline(never)]
 fn check(module: &Module) -> Result<(), Fault> {
     declarations::check_structs(module)?;
     globals::check(module)?;
+    sharing::check(module, is_strict(module))?;
     let order = CallOrder::new(module)?;
     declarations::check_functions(module, &order)?;
     code::check(module, &order)?;

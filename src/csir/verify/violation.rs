@@ -4,6 +4,7 @@ use crate::csir::Misfit;
 
 /// A broken rule of the IR. Its text says what would fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(test, derive(strum::EnumCount))]
 #[expect(missing_docs, reason = "each message describes its variant")]
 #[non_exhaustive]
 pub enum Violation {

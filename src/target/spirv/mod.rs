@@ -59,6 +59,7 @@ fn translate(module: &Module, limits: &Limits, done: Done) -> Result<(), Error> 
     }
     let mut module = module.try_clone()?;
     let loose = prepare::prepare(&mut module, limits)?;
+    csir::verify_numbers(&module)?;
     Ok(write(&module, loose, done)?)
 }
 

@@ -1,7 +1,7 @@
 //! Settling what GLSL leaves open, before any SPIR-V is written.
 
 use crate::Limits;
-use crate::csir::{Dialect, Error, Global, GlobalId, Member, Module, Space, Stage, pass, place};
+use crate::csir::{Dialect, Error, Global, GlobalId, Layouts, Member, Module, Packing, Space, Stage, pass};
 use crate::mem::List;
 
 /// The block that holds a module's loose uniforms.
@@ -22,11 +22,28 @@ impl LooseUniforms<'_> {
 pub(super) fn prepare<'s>(module: &mut Module<'s>, limits: &Limits) -> Result<LooseUniforms<'s>, Error> {
     if module.dialect() != Dialect::Csir {
         pass::guard(module, limits)?;
-        place(module, Space::Input, limits)?;
-        place(module, Space::Output, limits)?;
+        locate(module, Space::Input)?;
+        locate(module, Space::Output)?;
     }
     let loose = pack_loose_uniforms(module)?;
     bind(module, &loose).map(|()| loose)
+}
+
+/// Gives the next locations to each input or output that has none. How many a device has is for Vulkan to say.
+fn locate(module: &mut Module, space: Space) -> Result<(), Error> {
+    let slots = Layouts::new(module, Packing::Slots)?;
+    let mut next = 0;
+    for is_chosen in [true, false] {
+        for id in module.globals() {
+            let global = *module.global(id);
+            if global.space == space && global.built_in.is_none() && global.location.is_some() == is_chosen {
+                let first = global.location.unwrap_or(next);
+                next = next.max(first.saturating_add(slots.slots(module.interface_type(id))));
+                module.replace_global(id, Global { location: Some(first), ..global })?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn pack_loose_uniforms<'s>(module: &mut Module<'s>) -> Result<LooseUniforms<'s>, Error> {

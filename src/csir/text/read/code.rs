@@ -119,7 +119,13 @@ impl Reader<'_, '_> {
             Token::Atom(word) if word.starts_with(|first: char| first.is_ascii_digit()) => {
                 self.lexer.natural().map(Value::literal)
             }
-            _ => self.label().and_then(|label| self.locals.find(label).or_else(|_| self.globals.find(label))),
+            _ => {
+                let label = self.label()?;
+                self.locals
+                    .find(label)
+                    .or(self.globals.find(label))
+                    .or(Err(Problem::Undefined("global or earlier value")))
+            }
         }
     }
 

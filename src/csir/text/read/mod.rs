@@ -56,7 +56,7 @@ fn fill(module: &mut Module, text: &[u8], limits: &Limits) -> Result<(), ReadErr
         builder: Builder::verbatim(module),
         structs: Labels::new(scratch, "struct"),
         functions: Labels::new(scratch, "function"),
-        globals: Labels::new(scratch, "global or earlier value"),
+        globals: Labels::new(scratch, "global"),
         locals: Labels::new(scratch, "value of the function"),
         function: 0..0,
         work: 0,

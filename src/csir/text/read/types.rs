@@ -71,7 +71,7 @@ impl Reader<'_, '_> {
         Ok(self.builder.intern_type(Type::Image(ImageType { dimension, arrayed, multisampled, format }))?)
     }
 
-    /// Refuses a type whose constants would be too large to keep.
+    /// Refuses a type whose constants would be too large to keep, even if all its scalars were doubles.
     pub(super) fn bound_size(&self, ty: TypeId) -> Result<(), Problem> {
         let doubles = self.builder.word_count(ty).div_ceil(Scalar::Double.words());
         within(doubles as usize, self.limits.variable_scalars, "variable_scalars")
