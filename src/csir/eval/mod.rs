@@ -191,3 +191,41 @@ fn is_exactly_defined(module: &Module, op: Op, result: TypeId, operands: &[Value
     };
     Some((0..first.len()).all(defined_at))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::csir::{InstId, text};
+    use crate::{Limits, Scratch};
+
+    #[test]
+    fn what_the_builder_leaves_has_a_value_here() {
+        let cases = [
+            ("(:divide (:ivec2 7 -2147483648) (:ivec2 0 -1))", "(:ivec2 0 -2147483648)"),
+            ("(:mod (:int 7) (:int 0))", "(:int 0)"),
+            ("(:shift-left (:uint 1) (:uint 33))", "(:uint 2)"),
+            ("(:extract-dynamic (:vec2 1 2) (:int -5))", "(:float 1)"),
+            ("(:convert :uvec2 (:vec2 -3 1e30))", "(:uvec2 0 4294967295)"),
+            ("(:add (:float 16777216) (:float 1))", "(:float 16777216)"),
+            ("(:mod (:vec2 -1 1) (:vec2 3 0.1))", "(:vec2 2 0)"),
+            ("(:round (:vec3 0.5 1.5 -2.5))", "(:vec3 0 2 -2)"),
+            ("(:smoothstep (:float 1) (:float 3) (:float 2))", "(:float 0.5)"),
+            ("(:matrix-times-vector (:mat2x3 (1 2 3) (4 5 6)) (:vec2 1 10))", "(:vec3 41 52 63)"),
+            ("(:vector-times-matrix (:vec3 1 10 100) (:mat2x3 (1 2 3) (4 5 6)))", "(:vec2 321 654)"),
+            ("(:transpose (:mat2x3 (1 2 3) (4 5 6)))", "(:mat3x2 (1 4) (2 5) (3 6))"),
+            ("(:inverse (:mat2 (1 2) (3 4)))", "(:mat2 (-2 1) (1.5 -0.5))"),
+            ("(:determinant (:dmat4 (1 0 2 -1) (3 0 0 5) (2 1 4 -3) (1 0 5 0)))", "(:double 30)"),
+            ("(:cross (:vec3 1 2 3) (:vec3 4 5 6))", "(:vec3 -3 6 -3)"),
+            ("(:pack-snorm-4x8 (:vec4 -2 0 0.5 1))", "(:uint #x7f400081)"),
+            ("(:unpack-half-2x16 (:uint #xc0003c00))", "(:vec2 1 -2)"),
+        ];
+        let scratch = Scratch::leaked();
+        for (instruction, expected) in cases {
+            let source = format!("(:module :vertex (:function f () :void {instruction} (:return {expected})))");
+            let mut module = text::read(scratch, source.as_bytes(), &Limits::GENERAL).unwrap();
+            let (inst, operands) = (*module.inst(InstId(0)), module.operands(InstId(0)).to_vec());
+            let expected = module.operands(InstId(1))[0];
+            assert_eq!(evaluate(&mut module, inst.op, inst.ty, &operands), Ok(Some(expected)), "{instruction}");
+        }
+    }
+}
