@@ -1,11 +1,11 @@
 //! Which back end draws, and what happens when the GPU is lost.
 
-use super::no_soft::Soft;
 use super::{Error, Gfx3d};
 use crate::backend::{self, Backend, ContextId, ImageId, Object, Store};
 use crate::limits::Limits;
 use crate::mem::{Boxed, OutOfMemory};
 use crate::platform::Platform;
+use crate::soft::Soft;
 use crate::virgl::{self, Gpu};
 
 /// Which back end to use, and what to do without it.

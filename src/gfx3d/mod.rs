@@ -18,7 +18,6 @@ mod instance;
 mod mesh;
 mod mipmap;
 mod mock;
-mod no_soft;
 mod present;
 mod stats;
 mod table;

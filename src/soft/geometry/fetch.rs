@@ -1,0 +1,91 @@
+//! The inputs of a batch of vertices.
+
+use core::ops::Range;
+
+use super::Job;
+use super::assemble::Assembly;
+use crate::backend::{Component, Element, MeshData};
+use crate::csir::BuiltIn;
+use crate::soft::shader::{Port, Row, Signal};
+use crate::soft::simd::{I32, Lanes, WIDTH, Words};
+
+/// Fills the vertex shader's input rows for `vertices` of the patch.
+#[inline(always)]
+pub(super) fn fetch<S: Lanes>(simd: S, job: &Job, assembly: &Assembly, vertices: Range<usize>, rows: &mut [Row]) {
+    let vectors = vertices.len().div_ceil(WIDTH);
+    let indices = &assembly.indices[vertices.start..].as_chunks().0[..vectors];
+    let instances = &assembly.instances[vertices.start..].as_chunks().0[..vectors];
+    let instance_mesh = job.call.instance_mesh.and_then(|mesh| job.scene.store.meshes.get(mesh));
+    let mut constants = job.scene.frame.constants(job.call).iter();
+    for ports in job.pipeline.vertex.inputs().chunk_by(|a, b| a.signal == b.signal) {
+        let source = match ports[0].signal {
+            Signal::Location(location) => element_at(job.mesh, location)
+                .map(|element| (job.mesh, element, indices))
+                .or_else(|| Some((instance_mesh?, element_at(instance_mesh?, location)?, instances))),
+            Signal::BuiltIn(_) => None,
+        };
+        for (port, &constant) in ports.iter().zip(&mut constants) {
+            let row = &mut rows[port.row as usize];
+            match (port.signal, source) {
+                (Signal::BuiltIn(built_in), _) => {
+                    let numbers = if built_in == BuiltIn::InstanceIndex { instances } else { indices };
+                    row.0.iter_mut().zip(numbers).for_each(|(vector, &numbers)| *vector = Words(numbers));
+                }
+                (_, Some((_, element, _))) if port.component < element.count => {}
+                (_, Some((_, element, _))) => row.lanes_mut().fill(missing_component(element, port.component)),
+                (_, None) => row.lanes_mut().fill(constant),
+            }
+        }
+        if let Some((mesh, element, numbers)) = source {
+            load(simd, mesh, element, numbers, ports, rows);
+        }
+    }
+}
+
+fn element_at(mesh: &MeshData, location: u8) -> Option<&Element> {
+    mesh.elements.iter().find(|element| element.location == location)
+}
+
+/// That of (0, 0, 0, 1).
+fn missing_component(element: &Element, component: u8) -> u32 {
+    match component {
+        3 if element.component.is_integer() => 1,
+        3 => 1_f32.to_bits(),
+        _ => 0,
+    }
+}
+
+/// Gives `ports` the components that `element` has, from the vertices with these `numbers`.
+#[inline(always)]
+fn load<S: Lanes>(
+    simd: S,
+    mesh: &MeshData,
+    element: &Element,
+    numbers: &[[u32; WIDTH]],
+    ports: &[Port],
+    rows: &mut [Row],
+) {
+    let ports = &ports[..ports.iter().take_while(|port| port.component < element.count).count()];
+    let (bytes, bits) = (&mesh.vertices[..], element.component.bytes() * 8);
+    for (vector, &numbers) in numbers.iter().enumerate() {
+        let offsets = simd.load_int(&Words(numbers)) * mesh.stride.cast_signed() + element.offset.cast_signed();
+        let [first, second, third, fourth] = offsets.gather4(bytes);
+        let words = [first.words(), second.words(), third.words(), fourth.words()];
+        for port in ports {
+            let start = u32::from(port.component) * bits;
+            let word = simd.load_int(&words[start as usize / 32 % 4]);
+            let value = if bits == 32 { word } else { widen(word << (32 - bits - start % 32), element.component) };
+            rows[port.row as usize].0[vector] = value.words();
+        }
+    }
+}
+
+/// What a shader reads for the 8-bit or 16-bit `component` in the top bits of each lane.
+#[inline(always)]
+fn widen<S: Lanes>(top: I32<S>, component: Component) -> I32<S> {
+    let bits = component.bytes() * 8;
+    let signed = matches!(component, Component::Snorm8 | Component::Snorm16 | Component::I8 | Component::I16);
+    let number = if signed { top >> (32 - bits) } else { top.shr_unsigned(32 - bits) };
+    let largest = (1_u32 << (bits - u32::from(signed))) - 1;
+    if component.is_integer() { number } else { (number.to_float() / largest as f32).max(-1.0).as_int() }
+}

@@ -1,0 +1,86 @@
+//! The stencil and depth tests in full, for one block at a time.
+
+use crate::backend::{Compare, State, Stencil, StencilFace, StencilOp};
+use crate::soft::depth::{DepthTile, StencilPlane};
+use crate::soft::grid::Plane;
+use crate::soft::simd::{I32, Lanes, WIDTH};
+
+pub(super) struct Tests<'a> {
+    depth_test: Compare,
+    depth_write: bool,
+    depths: &'a mut Plane,
+    stencil: Option<(&'a Stencil, &'a mut StencilPlane)>,
+}
+
+impl<'a> Tests<'a> {
+    /// `None` if `state` has neither test.
+    pub fn new(state: &'a State, tile: &'a mut DepthTile) -> Option<Self> {
+        (state.depth_test.is_some() || state.stencil.is_some()).then(|| Self {
+            depth_test: state.depth_test.unwrap_or(Compare::Always),
+            depth_write: state.depth_write,
+            depths: tile.depths,
+            stencil: state.stencil.as_ref().zip(tile.stencils.as_deref_mut()),
+        })
+    }
+
+    #[inline(always)]
+    pub fn passes_depth<S: Lanes>(&self, block: u8, depth: I32<S>) -> I32<S> {
+        compare(self.depth_test, depth, depth.simd().load_int(&self.depths[usize::from(block)]))
+    }
+
+    /// Tests `lanes`, updates stencil and depth, and gives those that pass.
+    #[inline(always)]
+    pub fn apply<S: Lanes>(&mut self, block: u8, lanes: u8, depth: I32<S>, back: bool) -> u8 {
+        let (simd, at) = (depth.simd(), usize::from(block));
+        let mut passed = lanes & self.passes_depth(block, depth).sign_bits();
+        if let Some((stencil, values)) = &mut self.stencil {
+            passed = apply_stencil(if back { &stencil.back } else { &stencil.front }, &mut values[at], lanes, passed);
+        }
+        if self.depth_write {
+            self.depths[at] = depth.if_else(simd.mask(passed), simd.load_to_update(&self.depths[at])).words();
+        }
+        passed
+    }
+}
+
+/// A comparison's number has a bit each for less, equal and greater.
+fn accepts(compare: Compare) -> [bool; 3] {
+    [1, 2, 4].map(|bit| compare as u8 & bit != 0)
+}
+
+#[inline(always)]
+fn compare<S: Lanes>(compare: Compare, new: I32<S>, old: I32<S>) -> I32<S> {
+    let [less, equal, greater] = accepts(compare);
+    (new.lt(old) & -i32::from(less)) | (new.eq(old) & -i32::from(equal)) | (new.gt(old) & -i32::from(greater))
+}
+
+/// Tests and updates `lanes` of `values`, and gives those that pass both tests.
+#[inline(never)]
+fn apply_stencil(face: &StencilFace, values: &mut [u8; WIDTH], lanes: u8, passed_depth: u8) -> u8 {
+    let ([less, equal, greater], reference) = (accepts(face.compare), face.reference & face.read_mask);
+    let mut passed = 0;
+    for (lane, value) in values.iter().enumerate() {
+        let value = value & face.read_mask;
+        passed |=
+            u8::from(less & (reference < value) | equal & (reference == value) | greater & (reference > value)) << lane;
+    }
+    passed &= lanes;
+    let outcomes =
+        [(face.fail, lanes & !passed), (face.depth_fail, passed & !passed_depth), (face.pass, passed & passed_depth)];
+    for (op, lanes) in outcomes.into_iter().filter(|&(op, lanes)| op != StencilOp::Keep && lanes != 0) {
+        let new = match op {
+            StencilOp::Keep => *values,
+            StencilOp::Zero => [0; WIDTH],
+            StencilOp::Replace => [face.reference; WIDTH],
+            StencilOp::Increment => values.map(|value| value.saturating_add(1)),
+            StencilOp::Decrement => values.map(|value| value.saturating_sub(1)),
+            StencilOp::IncrementWrap => values.map(|value| value.wrapping_add(1)),
+            StencilOp::DecrementWrap => values.map(|value| value.wrapping_sub(1)),
+            StencilOp::Invert => values.map(|value| !value),
+        };
+        for (lane, (value, new)) in values.iter_mut().zip(new).enumerate() {
+            *value ^= (*value ^ new) & (face.write_mask * (lanes >> lane & 1));
+        }
+    }
+    passed & passed_depth
+}

@@ -1,0 +1,187 @@
+//! Draws one tile at a time.
+//!
+//! A tile's triangles come in runs of one pass. [`setup`] makes their edges, and [`cover`] finds their blocks. An
+//! [`opaque`] run settles visibility first and shades only what is left; an [`ordered`] one takes each triangle
+//! through [`depth_stencil`] in turn. Either way, [`interpolate`] fills a [`batch`] for the fragment shader, and [`output`]
+//! puts its results in the tile's [`color`] planes.
+
+mod batch;
+mod color;
+mod cover;
+mod depth_stencil;
+mod interpolate;
+mod opaque;
+mod ordered;
+mod output;
+mod queue;
+mod setup;
+
+use batch::Batch;
+use color::Canvas;
+pub(super) use color::ColorRows;
+use cover::{Farthest, Fragment, Scissor};
+use interpolate::Gradient;
+use queue::Queue;
+use setup::Group;
+
+use super::budget::Meter;
+use super::depth::{DepthBand, DepthTile};
+use super::frame::{Pass, Route};
+use super::geometry::{Bins, Triangle};
+use super::grid::{Bounds, Grid, TILE_BLOCKS, TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH};
+use super::pipeline::Pipeline;
+use super::render::Scene;
+use super::shader::Workspace;
+use super::simd::{Kernel, Lanes, WIDTH, Words};
+use crate::backend::{Format, MAX_COLOR_OUTPUTS};
+use crate::mem::{Buffer, OutOfMemory};
+use crate::platform::Platform;
+
+/// The most triangles in a run.
+const RUN_TRIANGLES: usize = 4096;
+/// The most fragments that wait for a run's visibility.
+const RUN_FRAGMENTS: usize = 8192;
+/// How many groups of large triangles are sorted together.
+const SORTED_GROUPS: usize = 8;
+
+/// What setting a triangle up in a tile, and testing one block, count for in the units of the work budget.
+const TRIANGLE_WORK: u64 = 128;
+const BLOCK_WORK: u64 = 16;
+
+/// What one round of geometry left to draw.
+pub(super) struct Round<'a> {
+    pub scene: &'a Scene<'a>,
+    pub bins: &'a [Bins],
+    /// Later patches in the bins wait for the next round.
+    pub last_patch: usize,
+    pub vertices: &'a [u8],
+    pub clear_color: Option<[f32; 4]>,
+}
+
+/// One row of tiles, in each attachment.
+pub(super) struct Band<'a> {
+    pub row: usize,
+    pub colors: [Option<ColorRows<'a>>; MAX_COLOR_OUTPUTS],
+    pub depth: Option<DepthBand<'a>>,
+}
+
+/// One thread's memory for drawing tiles.
+pub(super) struct Painter {
+    queue: Queue,
+    /// The run at hand.
+    triangles: Buffer<Triangle>,
+    visibility: opaque::Visibility,
+    /// The blocks that its triangles cover.
+    fragments: Buffer<Fragment>,
+    /// Single pixels to shade.
+    pixels: Buffer<u32>,
+    groups: Buffer<Group>,
+    scissor: Buffer<Scissor>,
+    shading: Buffer<Batch>,
+    gradients: Buffer<Gradient>,
+    workspace: Workspace,
+    canvas: Canvas,
+}
+
+impl Painter {
+    pub fn new(platform: &'static dyn Platform) -> Self {
+        Self {
+            queue: Queue::new(platform),
+            triangles: Buffer::new(platform),
+            visibility: opaque::Visibility::new(platform),
+            fragments: Buffer::new(platform),
+            pixels: Buffer::new(platform),
+            groups: Buffer::new(platform),
+            scissor: Buffer::new(platform),
+            shading: Buffer::new(platform),
+            gradients: Buffer::new(platform),
+            workspace: Workspace::new(platform),
+            canvas: Canvas::new(platform),
+        }
+    }
+
+    #[inline(never)]
+    pub fn reserve_pipeline(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
+        self.queue.reserve()?;
+        self.triangles.resize(RUN_TRIANGLES, Triangle::default())?;
+        self.visibility.reserve()?;
+        self.fragments.resize(RUN_FRAGMENTS, Fragment::default())?;
+        self.pixels.resize(TILE_PIXELS + 2 * WIDTH, 0)?;
+        self.groups.resize(SORTED_GROUPS, Group::default())?;
+        self.scissor.resize(1, Scissor::default())?;
+        self.shading.resize(1, Batch::default())?;
+        self.gradients.resize(self.gradients.len().max(pipeline.smooth), Gradient::default())?;
+        self.workspace.reserve(&pipeline.fragment)
+    }
+
+    pub fn reserve_colors(&mut self, formats: impl Iterator<Item = Format>) -> Result<(), OutOfMemory> {
+        self.canvas.reserve(formats)
+    }
+
+    pub fn paint(&mut self, round: &Round, band: &mut Band, meter: &mut Meter) {
+        let framebuffer = round.scene.framebuffer;
+        let columns = Grid::covering(framebuffer.width, framebuffer.height).columns;
+        self.canvas.arrange(&band.colors, round.clear_color);
+        for column in 0..columns {
+            if !meter.is_spent() && self.queue.open(round, band.row * columns + column) {
+                round.scene.level.dispatch(PaintTile { painter: self, round, band, column, meter });
+            } else {
+                self.canvas.skip(&mut band.colors, column);
+            }
+        }
+    }
+}
+
+/// The tile and the pass at hand.
+struct Site<'a> {
+    round: &'a Round<'a>,
+    pass: &'a Pass,
+    /// The tile's first pixel.
+    origin: [i32; 2],
+    /// The pixels of the tile that the pass may touch, counted from there.
+    bounds: Bounds,
+}
+
+/// The tile's depth, and a bound on it for each cell.
+struct Depth<'a> {
+    tile: DepthTile<'a>,
+    farthest: Farthest,
+}
+
+struct PaintTile<'a, 'b, 'm> {
+    painter: &'a mut Painter,
+    round: &'a Round<'a>,
+    band: &'a mut Band<'b>,
+    column: usize,
+    meter: &'a mut Meter<'m>,
+}
+
+impl Kernel for PaintTile<'_, '_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { painter, round, band, column, meter } = self;
+        let origin = [(column * TILE_WIDTH) as i32, (band.row * TILE_HEIGHT) as i32];
+        let mut depth = band.depth.as_mut().map(|band| Depth { tile: band.tile(column), farthest: Farthest::UNKNOWN });
+        painter.canvas.load(simd, &band.colors, column);
+        meter.charge(BLOCK_WORK * TILE_BLOCKS as u64);
+        while !meter.is_spent()
+            && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
+        {
+            let site = Site { round, pass, origin, bounds: pass.bounds.in_tile(origin) };
+            painter.scissor[0].set(simd, site.bounds);
+            meter.charge(TRIANGLE_WORK * count as u64);
+            if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
+                && let Some(cleared) = depth.tile.fill_depth()
+            {
+                depth.farthest = Farthest([Words([cleared; WIDTH]); 4]);
+            }
+            match (pass.route, &mut depth) {
+                (Route::Opaque, Some(depth)) => opaque::draw(simd, painter, &site, count, depth, meter),
+                (_, depth) => ordered::draw(simd, painter, &site, count, depth.as_mut(), meter),
+            }
+        }
+        painter.canvas.store(simd, &mut band.colors, column);
+    }
+}
