@@ -9,6 +9,7 @@
 //!
 //! Each word of the uniforms holds its own position, as a float.
 
+mod control;
 mod machine;
 mod operations;
 
@@ -22,9 +23,8 @@ use crate::{Limits, Scratch};
 /// Few rounds, so that endless loops end soon.
 const LIMITS: Limits = Limits { loop_rounds: 100, ..Limits::GENERAL };
 
-fn read(source: &str) -> Module<'static> {
-    let mut module =
-        text::read(Scratch::leaked(), source.as_bytes(), &LIMITS).unwrap_or_else(|error| panic!("{error}"));
+fn read<'s>(scratch: &'s Scratch<'s>, source: &str) -> Module<'s> {
+    let mut module = text::read(scratch, source.as_bytes(), &LIMITS).unwrap_or_else(|error| panic!("{error}"));
     verify(&module).unwrap_or_else(|error| panic!("{error}"));
     for space in [Space::Input, Space::Output, Space::Uniform, Space::Handle] {
         place(&mut module, space, &LIMITS).unwrap();
@@ -33,21 +33,22 @@ fn read(source: &str) -> Module<'static> {
 }
 
 fn check(source: &str) {
+    let scratch = Scratch::leaked();
     let directives =
         |name: &'static str| source.lines().filter_map(move |line| line.strip_prefix("; ")?.strip_prefix(name));
     let numbers = |text: &str| text.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<f64>>();
     let live_outputs = directives("live-outputs ").next().map_or(u32::MAX, |mask| mask.parse().unwrap());
     let hardened = |module, optimize| harden(module, &LIMITS, Hardening { optimize, live_outputs });
-    let optimized: Result<HardenedModule, Error> = hardened(read(source), true);
+    let optimized: Result<HardenedModule, Error> = hardened(read(scratch, source), true);
     if let Some(expected) = directives("error ").next() {
         let error = optimized.err().expect("a refusal").to_string();
         return assert!(error.contains(expected), "{error}");
     }
     assert!(directives("run ").chain(directives("count ")).next().is_some(), "nothing is expected");
-    let mut guarded = read(source);
+    let mut guarded = read(scratch, source);
     guard(&mut guarded, &LIMITS).unwrap();
     verify(&guarded).unwrap_or_else(|error| panic!("{error}\n{}", guarded.display()));
-    let mut modules = [optimized, hardened(read(source), false), hardened(guarded, true)].map(Result::unwrap);
+    let mut modules = [optimized, hardened(read(scratch, source), false), hardened(guarded, true)].map(Result::unwrap);
     let text = modules[0].display().to_string();
     for (count, pattern) in directives("count ").filter_map(|line| line.split_once(' ')) {
         assert_eq!(text.matches(pattern).count().to_string(), count, "{pattern} in\n{text}");
@@ -78,6 +79,7 @@ fn calls_that_double_at_each_level_are_refused() {
     let level = |n: u32| format!("(:function f{} () :void (:call f{n}) (:call f{n}) (:return))", n + 1);
     let levels: String = (0..60).map(level).collect();
     let source = format!("(:module :vertex (:function f0 () :void (:return)) {levels} (:entry-point f60))");
-    let refusal = harden(read(&source), &LIMITS, Hardening { optimize: true, live_outputs: 0 }).err();
+    let refusal =
+        harden(read(Scratch::leaked(), &source), &LIMITS, Hardening { optimize: true, live_outputs: 0 }).err();
     assert_eq!(refusal, Some(Error::Limit { name: "instructions", limit: LIMITS.instructions }));
 }

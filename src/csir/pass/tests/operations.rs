@@ -40,7 +40,7 @@ fn build(module: &mut Module, op: Op, types: &[TypeId], round: usize) -> Result<
     for (position, &ty) in types.iter().enumerate() {
         let shape = ty.shape().unwrap();
         let is_last = position > 0 && position == types.len() - 1;
-        let is_constant = is_last && round % 2 == 1 || shape.scalar == Scalar::Bool && round % 2 == 0;
+        let is_constant = is_last && round % 2 == 1 || shape.scalar == Scalar::Bool && round.is_multiple_of(2);
         let pool = if shape.scalar == Scalar::Float { FLOATS } else { INTEGERS };
         let step = usize::from(!is_constant || shape.is_matrix());
         let numbers: Vec<f64> =
