@@ -4,6 +4,8 @@
 //! it, then may store it in a row, so a chain of operations touches memory only for its other operands. AVX2 holds a
 //! whole batch there; narrower sets run the program once for each half.
 
+use core::hint::cold_path;
+
 use super::Resources;
 use super::alu::apply;
 use super::forms::{CALL, FILL, Form, MOST_OPERANDS, MOST_STEPS, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE};
@@ -82,27 +84,28 @@ impl Kernel for Run<'_> {
     }
 }
 
-/// Expands to `$action!(number)` for the number that `$opcode` is, as one jump table.
+/// One `match`, and so one jump table, with `$arms` and then `$action!(number)` for each value of a byte.
 macro_rules! switch {
-    ($opcode:expr, $action:ident) => {
-        switch!($opcode, $action, [0] 128 64 32 16 8 4 2 1)
+    ($opcode:expr, $action:ident, $arms:tt) => {
+        switch!($opcode, $action, $arms, [0] 128 64 32 16 8 4 2 1)
     };
-    ($opcode:expr, $action:ident, [$($number:expr),*] $bit:literal $($bits:literal)*) => {
-        switch!($opcode, $action, [$($number, $number + $bit),*] $($bits)*)
+    ($opcode:expr, $action:ident, $arms:tt, [$($number:expr),*] $bit:literal $($bits:literal)*) => {
+        switch!($opcode, $action, $arms, [$($number, $number + $bit),*] $($bits)*)
     };
-    ($opcode:expr, $action:ident, [$($number:expr),*]) => {
-        match usize::from($opcode) {
+    ($opcode:expr, $action:ident, { $($arms:tt)* }, [$($number:expr),*]) => {
+        #[expect(unreachable_patterns, reason = "the first arms take a few of the numbers")]
+        match $opcode {
+            $($arms)*
             $(Number::<{ $number }>::VALUE => $action!($number),)*
-            _ => {}
         }
     };
 }
 
 /// Makes a pattern of an expression.
-struct Number<const N: usize>;
+struct Number<const N: Opcode>;
 
-impl<const N: usize> Number<N> {
-    const VALUE: usize = N;
+impl<const N: Opcode> Number<N> {
+    const VALUE: Opcode = N;
 }
 
 /// Runs one span of the rows. Gives the work of one lane in repeated rounds, and stops once that is over `allowed`.
@@ -116,46 +119,53 @@ fn interpret<S: Lanes>(simd: S, run: &mut Run, span: usize, allowed: u64) -> u64
     let mut repeated = 0;
     let mut next = code.iter();
     while let Some(instruction) = next.next() {
-        if instruction.load != Instruction::NO_ROW {
+        if instruction.load == Instruction::NO_ROW {
+            cold_path();
+        } else {
             machine.load(instruction.load);
+        }
+        if !S::IN_REGISTERS {
+            machine.execute_any(instruction);
         }
         macro_rules! execute {
             ($opcode:expr) => {
-                machine.execute::<{ $opcode }>(instruction)
+                if const { S::IN_REGISTERS && !Form::of($opcode).steps.is_empty() } {
+                    machine.execute::<{ $opcode }>(instruction)
+                }
             };
         }
         let [target, cost, ..] = &instruction.operands;
-        match instruction.opcode {
-            SKIP_IF_NONE => {
-                if !machine.any() {
-                    next = code[*target as usize..].iter();
-                }
+        switch!(instruction.opcode, execute, {
+        SKIP_IF_NONE => {
+            if !machine.any() {
+                next = code[*target as usize..].iter();
             }
-            REPEAT_IF_ANY => {
-                if machine.any() {
-                    next = code[*target as usize..].iter();
-                    repeated += u64::from(*cost);
-                    if repeated > allowed {
-                        break;
-                    }
-                }
-            }
-            CALL => {
-                run.program.calls[*target as usize].run(
-                    simd,
-                    machine.rows.rows(),
-                    vectors.clone(),
-                    run.resources,
-                    run.tables,
-                );
-                machine.accumulator = [simd.float(0.0); VECTORS];
-            }
-            FILL => machine.transfer(instruction, Place::K),
-            MOVE => machine.transfer(instruction, Place::R),
-            opcode if S::IN_REGISTERS => switch!(opcode, execute),
-            _ => machine.execute_any(instruction),
         }
-        if instruction.store != Instruction::NO_ROW {
+        REPEAT_IF_ANY => {
+            if machine.any() {
+                next = code[*target as usize..].iter();
+                repeated += u64::from(*cost);
+                if repeated > allowed {
+                    break;
+                }
+            }
+        }
+        CALL => {
+            run.program.calls[*target as usize].run(
+                simd,
+                machine.rows.rows(),
+                vectors.clone(),
+                run.resources,
+                run.tables,
+            );
+            machine.accumulator = [simd.float(0.0); VECTORS];
+        }
+        FILL => machine.transfer(instruction, Place::K),
+        MOVE => machine.transfer(instruction, Place::R),
+        });
+        if instruction.store == Instruction::NO_ROW {
+            cold_path();
+        } else {
             machine.store(instruction.store);
         }
     }
@@ -187,8 +197,12 @@ impl<S: Lanes> Machine<'_, S> {
 
     #[inline(always)]
     fn transfer(&mut self, &Instruction { operands: [target, source, ..], .. }: &Instruction, place: Place) {
-        for at in 0..S::SPAN {
-            self.rows.set(target, at, self.operand(place, source, at, self.accumulator[at]));
+        let mut values = self.accumulator;
+        for (at, value) in values.iter_mut().enumerate().take(S::SPAN) {
+            *value = self.operand(place, source, at, *value);
+        }
+        for (at, &value) in values.iter().enumerate().take(S::SPAN) {
+            self.rows.set(target, at, value);
         }
     }
 

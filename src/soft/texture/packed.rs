@@ -67,17 +67,25 @@ pub(super) fn sample<S: Lanes>(
     let notes = zerocopy::transmute_mut!(scratch);
     let mut reader = Reader { simd, texture, lookup, operands, repeats, notes, vectors_on_seams: 0 };
     let mut plan = Plan { filter: texture.sampler.magnify, levels: 1, shared_level: Some(0) };
+    macro_rules! pass {
+        ($work:expr) => {
+            simd.outlined(
+                #[inline(always)]
+                || $work,
+            )
+        };
+    }
     if texture.depends_on_detail() {
-        let Some(found) = reader.choose_levels(detail) else { return false };
+        let Some(found) = pass!(reader.choose_levels(detail)) else { return false };
         plan = found;
     }
-    for step in 0..plan.levels {
+    pass!(for step in 0..plan.levels {
         reader.place(plan, step);
-    }
+    });
     match (plan.filter, plan.levels) {
         (Filter::Nearest, 1) => reader.read_nearest(texels),
-        (Filter::Nearest, _) | (Filter::Linear, 1) => reader.read_rows::<2>(texels),
-        (Filter::Linear, _) => reader.read_rows::<4>(texels),
+        (Filter::Nearest, _) | (Filter::Linear, 1) => pass!(reader.read_rows::<2>(texels)),
+        (Filter::Linear, _) => pass!(reader.read_rows::<4>(texels)),
     }
     true
 }
