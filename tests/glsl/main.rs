@@ -5,6 +5,7 @@ mod files;
 mod limits;
 #[path = "../support/mod.rs"]
 mod support;
+mod values;
 
 use chrisgfx::Scratch;
 use chrisgfx::csir::{self, Module, Stage};
