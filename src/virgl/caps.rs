@@ -26,6 +26,9 @@ mod offset {
     pub const UNIFORM_BLOCK_BYTES: usize = 1372;
 }
 
+/// The most slots that we send for one stage, whatever the host takes.
+pub(super) const MAX_UNIFORM_SLOTS: u32 = 4096;
+
 const HOST_IS_GLES: u32 = 1 << 19;
 const FIRST_VERSION_THAT_LINKS: u32 = 7;
 
@@ -81,7 +84,7 @@ impl Caps {
             array_layers: word_or(offset::ARRAY_LAYERS, 256),
             vertex_stride: word_or(offset::VERTEX_STRIDE, 2048),
             constant_slots: constant_bytes / 16,
-            uniform_buffer_slots: word_or(offset::UNIFORM_BLOCK_BYTES, 16384) / 16,
+            uniform_buffer_slots: (word_or(offset::UNIFORM_BLOCK_BYTES, 16384) / 16).min(MAX_UNIFORM_SLOTS),
             links_shaders: word(offset::FEATURE_VERSION) >= FIRST_VERSION_THAT_LINKS,
         })
     }

@@ -3,7 +3,7 @@
 use zerocopy::IntoBytes;
 
 use super::batch::room_after;
-use super::caps::require;
+use super::caps::{MAX_UNIFORM_SLOTS, require};
 use super::meshes::{self, MeshBuffer};
 use super::programs::Program;
 use super::protocol::{self, Command, Object, Stage, pack};
@@ -30,8 +30,8 @@ impl Ring {
 
     /// The largest alignment that OpenGL may ask of a uniform buffer.
     const ALIGNMENT: u32 = 256;
-    /// What one draw adds at most: 4096 slots for each stage, and the attributes.
-    const DRAW_BYTES: u32 = (2 * 4096 + MAX_ATTRIBUTES as u32) * size_of::<Slot>() as u32;
+    /// What one draw adds at most: the uniforms of both stages, and the attributes.
+    const DRAW_BYTES: u32 = (2 * MAX_UNIFORM_SLOTS + MAX_ATTRIBUTES as u32) * size_of::<Slot>() as u32;
 
     pub fn forget_contents(&mut self) {
         *self = Self { next: self.next, ..Self::EMPTY };

@@ -180,7 +180,7 @@ pub trait Gpu: Send {
     /// `CTX_DETACH_RESOURCE`.
     fn detach(&mut self, context: ContextId, resource: ResourceId) -> Result<(), GpuError>;
 
-    /// `SUBMIT_3D`, of at most [`MAX_SUBMIT_WORDS`]. With `fence`, it returns only when the GPU has done all work so far.
+    /// `SUBMIT_3D`, of at most [`MAX_SUBMIT_WORDS`]. With `fence`, it waits until the GPU has done all work so far.
     fn submit(&mut self, context: ContextId, commands: &[u32], fence: bool) -> Result<(), GpuError>;
 
     /// `TRANSFER_TO_HOST_3D` or `TRANSFER_FROM_HOST_3D`, with a depth of 1, and an offset and a layer stride of 0.

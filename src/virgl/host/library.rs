@@ -37,8 +37,10 @@ macro_rules! functions {
 
         impl Library {
             fn find(library: &'static libloading::Library) -> Result<Self, libloading::Error> {
-                // SAFETY: these are the signatures of `virglrenderer.h`, and the library stays loaded.
-                unsafe { Ok(Self { $($name: *library.get(concat!("virgl_renderer_", stringify!($name)).as_bytes())?,)* }) }
+                Ok(Self {$(
+                    // SAFETY: this is its signature in `virglrenderer.h`, and the library stays loaded.
+                    $name: unsafe { *library.get(concat!("virgl_renderer_", stringify!($name)).as_bytes())? },
+                )*})
             }
         }
     };

@@ -53,7 +53,7 @@ static uint32_t make_tiles(void) {
             texels[y][x] = joint ? 0x603820 : dark ? 0xe06818 : 0xf8d8a0;
         }
     }
-    ChrisgfxSampler sampler = {.minify = CHRISGFX_FILTER_LINEAR, .magnify = CHRISGFX_FILTER_LINEAR, .mipmap = CHRISGFX_OFF};
+    ChrisgfxSampler sampler = {CHRISGFX_FILTER_LINEAR, CHRISGFX_FILTER_LINEAR, .mipmap = CHRISGFX_OFF};
     uint32_t texture = gfx3d_tex_create(OWNER, TEXELS, TEXELS);
     CHECK(gfx3d_tex_upload(OWNER, texture, texels[0], TEXELS, TEXELS) == 0);
     CHECK(chrisgfx_texture_set_sampler(OWNER, texture, &sampler) == 0);
