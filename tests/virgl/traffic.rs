@@ -1,0 +1,235 @@
+//! What goes to the device, what it holds, and what it shows.
+
+use chrisgfx::Limits;
+use chrisgfx::csir::Stage;
+use chrisgfx::gfx3d::*;
+use chrisgfx::glsl::{Options, Profile};
+use chrisgfx::platform::Host;
+use chrisgfx::program::Compiler;
+use zerocopy::IntoBytes;
+
+use crate::probe::*;
+use crate::rig::*;
+
+/// The number and the length of each command since the last call.
+fn sent(probe: &Probe) -> Vec<(u32, usize)> {
+    let stream = std::mem::take(&mut probe.record().submits).concat();
+    commands(&stream).map(|(number, words)| (number, words.len())).collect()
+}
+
+/// Sets up a textured square, and gives a frame that draws it `draws` times, each with another matrix.
+fn moving_square(rig: &mut Rig, draws: u16) -> impl Fn(&mut Rig) + use<> {
+    let program = rig.shade(
+        &SQUARE_VERTEX.replace("out vec2 uv;", "out vec2 uv; uniform mat4 model;").replace("= vec4", "= model * vec4"),
+        "in vec2 uv; uniform sampler2D image; uniform vec4 tint; out vec4 color;
+        void main() { color = texture(image, uv) + tint; }",
+    );
+    let (texture, mesh) =
+        (rig.texture(TextureDescriptor::d2(Format::Rgba8, 4, 4), noise), rig.mesh(&CORNERS, &SQUARE, Indices::None));
+    rig.bind(0, texture, Sampler::default());
+    move |rig| {
+        for step in 0..draws {
+            let x = f32::from(step) / f32::from(draws);
+            program
+                .set("model", &[0.25, 0.0, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, x, 0.25, 0.0, 1.0])
+                .unwrap();
+            rig.draw(mesh, &Draw::default());
+        }
+    }
+}
+
+#[test]
+fn a_draw_that_changes_a_matrix_sends_its_constants_and_the_draw() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    let frame = moving_square(&mut rig, 2);
+    rig.frame(&frame);
+    // The readback asks for the samplers once more.
+    rig.begin(rig.target);
+    frame(&mut rig);
+    let (mut client, context) = rig.parts();
+    client.end(context).unwrap();
+    sent(&probe);
+    rig.gfx.reset_stats();
+
+    rig.begin(rig.target);
+    rig.clear(Clear::all(BACKGROUND));
+    frame(&mut rig);
+    let (mut client, context) = rig.parts();
+    client.end(context).unwrap();
+    let (matrix, draw, canary) = ((CONSTANTS, 2 + 16), (DRAW, 12), (INLINE_WRITE, 12));
+    assert_eq!(sent(&probe), [(CLEAR, 8), matrix, draw, matrix, draw, canary]);
+    let stats = rig.gfx.stats();
+    assert_eq!((stats.submits, stats.dwords, stats.uploads, stats.bytes_up), (1, 9 + 2 * 32 + 13, 0, 0));
+}
+
+#[test]
+fn long_frames_roll_over_and_only_the_end_waits() {
+    let Some(probe) = Probe::new() else { return };
+    let pictures = [Rig::virgl(&probe), Rig::software()].map(|mut rig| {
+        let frame = moving_square(&mut rig, 512);
+        rig.frame(frame)
+    });
+    assert_eq!(differences(&pictures[0], &pictures[1]), 0);
+    let full = probe.record().submits.iter().filter(|submit| submit.len() > 4050).count();
+    assert_eq!((full, probe.record().fences), (4, 1));
+    probe.assert_quiet_and_empty();
+}
+
+#[test]
+fn a_long_shader_goes_in_parts() {
+    let Some(probe) = Probe::new() else { return };
+    let steps: String = (0..500).map(|step| format!("sum = sum * 0.5 + uv.yxxy * {};", step as f32 / 1000.0)).collect();
+    let pictures = [Rig::virgl(&probe), Rig::software()].map(|mut rig| {
+        rig.shade_square(&format!("vec4 long_sum() {{ vec4 sum = vec4(0); {steps} return sum; }}"), "long_sum()");
+        rig.frame(Rig::draw_square)
+    });
+    assert_eq!(differences(&pictures[0], &pictures[1]), 0);
+    assert!(sent(&probe).iter().filter(|(number, _)| *number == CREATE_SHADER).count() > 3);
+    probe.assert_quiet_and_empty();
+}
+
+#[test]
+fn usage_decides_how_a_mesh_is_updated() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    rig.shade(COLORED_VERTEX, COLORED_FRAGMENT);
+    let costs = [Usage::Static, Usage::Dynamic, Usage::Stream].map(|usage| {
+        let mesh = rig.client().create_mesh(usage).unwrap();
+        let counts = || probe.record().counts();
+        let (buffers, fences) = counts();
+        rig.frame(|rig| {
+            for _ in 0..8 {
+                rig.client().upload_mesh(mesh, &COLORED, TRIANGLE.as_bytes(), Indices::None).unwrap();
+                rig.draw(mesh, &Draw::default());
+            }
+        });
+        (counts().0 - buffers, counts().1 - fences)
+    });
+    assert_eq!(costs, [(8, 1), (1, 4), (1, 1)], "new buffers, and waits with that of the end");
+}
+
+#[test]
+fn objects_and_their_ids_are_reused() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    let program = rig.shade_square("uniform sampler2D image;", "texture(image, uv)");
+    let mut round = |color: u32| {
+        let (instance, texture) = (rig.use_program(&program), rig.client().create_solid_texture(color).unwrap());
+        rig.bind(0, texture, Sampler::default());
+        assert_eq!(rig.frame(Rig::draw_square)[0], color);
+        rig.client().destroy_texture(texture).unwrap();
+        rig.client().destroy_instance(instance).unwrap();
+        let stats = rig.gfx.stats();
+        (stats.gpu_objects, stats.peak_gpu_objects, stats.gpu_bytes, probe.record().live_resources())
+    };
+    let first = round(0xff00_0001);
+    (2..10).for_each(|color| assert_eq!(round(0xff00_0000 | color), first));
+    assert_eq!(probe.messages(), "");
+}
+
+#[test]
+fn full_chrisos_tables_fit_its_driver() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::new(Host::shared(), &Limits::CHRISOS, Mode::Virgl, Some(Box::leak(Box::new(probe.clone()))));
+    let program = rig.link(
+        SQUARE_VERTEX,
+        "in vec2 uv; uniform sampler2D image; out vec4 color; void main() { color = texture(image, uv); }",
+    );
+    let meshes: Vec<_> = (0..48).map(|_| rig.mesh(&CORNERS, &SQUARE, Indices::U16(&[0, 1, 2, 3, 4, 5]))).collect();
+    let textures: Vec<_> = (0..24).map(|number| rig.client().create_solid_texture(noise(number)).unwrap()).collect();
+    let first = (rig.context, rig.target);
+    for index in 0..8 {
+        (rig.context, rig.target) = if index == 0 {
+            first
+        } else {
+            let context = rig.client().create_context().unwrap();
+            (context, rig.client().create_target(context, SIZE, SIZE).unwrap())
+        };
+        rig.use_program(&program);
+        let pixels = rig.frame(|rig| {
+            for (cell, &mesh) in meshes.iter().enumerate() {
+                rig.cell(cell, 8);
+                rig.draw(mesh, &Draw::default());
+                rig.bind(0, textures[cell % 24], Sampler::default());
+            }
+        });
+        assert_eq!((pixels[0], pixels[16]), (0, noise(0)));
+        let target = rig.target;
+        rig.client().present(target).unwrap();
+    }
+    assert_eq!((probe.record().live_resources(), rig.gfx.stats().uploads), (2 * 8 + 48 + 24 + 3, 48 + 24));
+    drop(rig);
+    probe.assert_quiet_and_empty();
+}
+
+#[test]
+fn chrisos_counts_fragments_from_the_top() {
+    agree(|rig| {
+        let compiler = Compiler::new(Host::shared(), Options::new(Profile::ChrisOs));
+        let vertex = compiler.compile(
+            Stage::Vertex,
+            "",
+            "in vec2 corner; void main() { gl_Position = vec4(corner, 0.0, 1.0); }",
+        );
+        let fragment = "out vec4 color; void main() { color = vec4(gl_FragCoord.xy / 128.0, 0.0, 1.0); }";
+        rig.use_program(
+            &compiler.link(&vertex.unwrap(), &compiler.compile(Stage::Fragment, "", fragment).unwrap()).unwrap(),
+        );
+        rig.draw_square();
+    });
+}
+
+#[test]
+fn the_scanout_shows_a_frame_upright_until_the_primary_is_back() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    rig.shade(COLORED_VERTEX, COLORED_FRAGMENT);
+    rig.change_state(|state| state.scissor = Some(Rect { x: 0, y: 0, width: 100, height: 100 }));
+    let (pixels, target) = (rig.frame(|rig| rig.draw_once(&COLORED, &TRIANGLE)), rig.target);
+    rig.client().present(target).unwrap();
+    assert!(probe.record().screen.as_ref() == Some(&pixels));
+    assert!(rig.frame(|rig| rig.draw_once(&COLORED, &TRIANGLE)) == pixels, "showing a frame disturbed the state");
+    rig.client().destroy_target(target).unwrap();
+    assert!(probe.record().screen.is_some());
+    rig.gfx.present_primary().unwrap();
+    assert!(probe.record().screen.is_none());
+    assert_eq!(probe.messages(), "");
+}
+
+#[test]
+fn what_the_host_lacks_is_refused_by_name() {
+    let Some(probe) = Probe::new() else { return };
+    let (size_2d, block_bytes) = (484, 1372);
+    probe.record().capset_edits = vec![(size_2d, 256), (block_bytes, 16384)];
+    let mut rig = Rig::virgl(&probe);
+    let program = rig.link(
+        SQUARE_VERTEX,
+        "in vec2 uv; uniform vec4 many[2000]; out vec4 color; void main() { color = many[int(uv.x)]; }",
+    );
+    let (mut client, context) = rig.parts();
+    assert_eq!(client.create_target(context, 257, 1), Err(Error::Unsupported("an image of this size")));
+    assert_eq!(client.create_instance(context, &program), Err(Error::Unsupported("so many uniforms")));
+    assert_eq!(rig.gfx.backend(), BackendKind::Virgl);
+    drop(rig);
+    probe.assert_quiet_and_empty();
+}
+
+#[test]
+fn a_shader_that_the_host_refuses_harms_nobody_else() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    let (frame, doomed) = (moving_square(&mut rig, 3), rig.link(COLORED_VERTEX, COLORED_FRAGMENT));
+    let before = rig.frame(&frame);
+    let interrupted = rig.frame(|rig| {
+        frame(rig);
+        probe.record().refuses_shaders = true;
+        let (mut client, context) = rig.parts();
+        assert_eq!(client.create_instance(context, &doomed), Err(Error::Unsupported("this shader")));
+        probe.record().refuses_shaders = false;
+    });
+    assert_ne!(probe.messages(), "");
+    assert!(interrupted == before && rig.frame(&frame) == before);
+    drop(rig);
+    probe.assert_quiet_and_empty();
+}
