@@ -51,6 +51,10 @@ pub(super) fn profile_of(number: c_int) -> Option<Profile> {
     [Profile::ChrisOs, Profile::Glsl].get(usize::try_from(number).ok()?).copied()
 }
 
+pub(super) fn options_in(profile: Profile, default_version: Option<u16>) -> Options {
+    Options { default_version, ..Options::new(profile) }
+}
+
 /// Changes the options, and the limits of `gfx3d` with them, or neither.
 fn reconfigure(change: impl FnOnce(&mut Options) -> Option<()>) -> c_int {
     let (mut gfx, mut options) = (lock(&GFX), lock(&OPTIONS));
@@ -73,7 +77,7 @@ pub extern "C" fn chrisgfx_set_hooks(hooks: Option<&ChrisgfxHooks>) -> c_int {
 /// and to larger tables. What exists stays as it is.
 #[unsafe(no_mangle)]
 pub extern "C" fn chrisgfx_set_profile(profile: c_int) -> c_int {
-    reconfigure(|options| profile_of(profile).map(|profile| *options = Options::new(profile)))
+    reconfigure(|options| profile_of(profile).map(|profile| *options = options_in(profile, options.default_version)))
 }
 
 /// Sets the version of GLSL sources that name none, such as 100 for GLSL ES. 0 is the default, 110.

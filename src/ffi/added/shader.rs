@@ -4,13 +4,12 @@ use core::ffi::{c_char, c_int, c_void};
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-use super::setup::profile_of;
+use super::setup::{options_in, profile_of};
 use crate::chrisos::{ShProgram, ShShader};
 use crate::csir::Scalar;
 use crate::ffi::convert::{self, bytes, copy_text, location, slice, slice_mut, status};
 use crate::ffi::original::objects::PREPARE_WORDING;
 use crate::ffi::state::{BAD_ARGUMENT, CACHE, ENVIRONMENT, GUEST_PROGRAMS, create, lock, noted, options};
-use crate::glsl::Options;
 use crate::mem::Shared;
 use crate::program::UniformError;
 
@@ -39,7 +38,8 @@ pub unsafe extern "C" fn chrisgfx_compile(
     // SAFETY: the caller's promise.
     let (name, src) = unsafe { (bytes(name).unwrap_or(b"s"), slice(src.cast(), len)) };
     let compiled = noted(profile_of(profile).zip(src).ok_or(BAD_ARGUMENT)).and_then(|(profile, src)| {
-        let options = Some(options()).filter(|chosen| chosen.profile == profile).unwrap_or(Options::new(profile));
+        let chosen = options();
+        let options = if chosen.profile == profile { chosen } else { options_in(profile, chosen.default_version) };
         noted(ShShader::compile(ENVIRONMENT, &CACHE, &options, (stage, name, src)))
     });
     compiled.map_or(null_mut(), Shared::into_raw)
