@@ -1,0 +1,70 @@
+/* Runs programs through the system's own OpenGL, for main.rs, which describes what goes in and what comes out. */
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/glcorearb.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SIDE = 4 };
+
+static void require(int holds, const char *what) {
+    if (holds) return;
+    fprintf(stderr, "mesa.c: %s\n", what);
+    exit(1);
+}
+
+static void attach(GLuint program, GLenum stage, GLint length) {
+    char *text = malloc(length);
+    require(text && fread(text, length, 1, stdin) == 1, "a source is cut short");
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 1, (const char **)&text, &length);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    free(text);
+}
+
+int main(void) {
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+    require(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API), "no display");
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
+    require(context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context), "no OpenGL 3.3");
+
+    const GLenum outputs[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    GLuint framebuffer, buffers[2], no_vertices;
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenRenderbuffers(2, buffers);
+    for (int i = 0; i < 2; i++) {
+        glBindRenderbuffer(GL_RENDERBUFFER, buffers[i]);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA32UI, SIDE, SIDE);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, outputs[i], GL_RENDERBUFFER, buffers[i]);
+    }
+    glDrawBuffers(2, outputs);
+    glViewport(0, 0, SIDE, SIDE);
+    glGenVertexArrays(1, &no_vertices);
+    glBindVertexArray(no_vertices);
+
+    struct { GLint vertex_bytes, fragment_bytes, vertices, ints[16]; GLfloat floats[16]; } job;
+    while (fread(&job, sizeof job, 1, stdin) == 1) {
+        GLuint program = glCreateProgram(), results[2][SIDE * SIDE * 4];
+        attach(program, GL_VERTEX_SHADER, job.vertex_bytes);
+        attach(program, GL_FRAGMENT_SHADER, job.fragment_bytes);
+        glLinkProgram(program);
+        glUseProgram(program);
+        glUniform4iv(glGetUniformLocation(program, "ints"), 4, job.ints);
+        glUniform4fv(glGetUniformLocation(program, "floats"), 4, job.floats);
+        glDrawArrays(job.vertices == 3 ? GL_TRIANGLES : GL_POINTS, 0, job.vertices);
+        for (int i = 0; i < 2; i++) {
+            glReadBuffer(outputs[i]);
+            glReadPixels(0, 0, SIDE, SIDE, GL_RGBA_INTEGER, GL_UNSIGNED_INT, results[i]);
+        }
+        require(glGetError() == GL_NO_ERROR, "the program did not compile or draw");
+        glDeleteProgram(program);
+        fwrite(results, sizeof results, 1, stdout);
+        fflush(stdout);
+    }
+    return 0;
+}
