@@ -3,6 +3,7 @@
 mod builder;
 mod built_in;
 mod code;
+mod constants;
 mod error;
 pub(crate) mod eval;
 mod frozen;
@@ -14,6 +15,7 @@ pub(crate) mod pass;
 mod place;
 mod structure;
 pub mod text;
+mod type_table;
 mod types;
 mod typing;
 pub mod uniformity;

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use chrisgfx::csir::text::{self, Problem};
-use chrisgfx::csir::{Error, Global, Module, Name, Space, Stage, TypeId, uniformity, verify};
+use chrisgfx::csir::{Error, Global, Module, Space, Stage, TypeId, uniformity, verify};
 use chrisgfx::{Limits, Scratch, target};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -87,8 +87,12 @@ fn deep_nesting_needs_no_stack() {
     std::thread::Builder::new().stack_size(96 << 10).spawn(work).unwrap().join().unwrap();
 }
 
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, cases: 500, ..Config::default() }
+}
+
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, cases: 500, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn names_and_floats_come_back_bit_for_bit(name in "[ -~\0-\x1fé]{0,6}", words in any::<[u32; 2]>()) {
@@ -96,8 +100,8 @@ proptest! {
         let scratch = Scratch::new(&mut block);
         let mut module = Module::new(&scratch, Stage::Vertex);
         for ty in [TypeId::VEC2, TypeId::DOUBLE] {
-            let mut global = Global::new(Name::NONE, Space::Private, ty);
-            (global.name, global.initializer) = (module.intern_name(&name)?, module.constant(ty, &words)?.as_constant());
+            let mut global = Global::new(module.intern_name(&name)?, Space::Private, ty);
+            global.initializer = module.constant(ty, &words)?.as_constant();
             module.add_global(global)?;
         }
         let back = text::read(&scratch, module.display().to_string().as_bytes(), &Limits::GENERAL)?;

@@ -8,7 +8,8 @@ use crate::read;
 fn compute(functions: &str, body: &str) -> Module<'static> {
     let module = read(&format!(
         "(:module :compute (:struct flag (on :bool))
-           (:global group :input :uvec3 :built-in :workgroup-id) (:global index :input :uint :built-in :local-invocation-index)
+           (:global group :input :uvec3 :built-in :workgroup-id)
+           (:global index :input :uint :built-in :local-invocation-index)
            (:global fixed :storage flag :binding 0 :access :read) (:global changing :storage flag :binding 1)
            (:global shared :workgroup flag) (:global table :private flag :initializer (flag t))
            (:function wait-if ((unused :bool) (condition :bool)) :void {wait} (:return))

@@ -32,7 +32,8 @@ fn palette(stage: Stage) -> Module<'static> {
     read(&format!(
         "(:module :{} (:struct ints (a :ivec2) (b :ivec2)) (:struct uints (a :uint) (b :uint))
            (:struct parts (a :dvec3) (b :ivec3)) (:struct buffer (a :int) (b (:array :uint)))
-           (:global buffer :storage buffer :binding 0) {globals} (:function main () :void) (:entry-point main {options}))",
+           (:global buffer :storage buffer :binding 0) {globals}
+           (:function main () :void) (:entry-point main {options}))",
         <&str>::from(stage)
     ))
 }

@@ -128,7 +128,8 @@ impl Op {
 
     /// The operation of that name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::all().find(|op| op.name().eq_ignore_ascii_case(name))
+        let position = table::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
+        Self::from_repr(position as u8).filter(|op| op.kind() != OpKind::Marker)
     }
 
     /// The part that it plays in a block.

@@ -20,7 +20,7 @@ macro_rules! operations {
             $(#[doc = concat!("`:", $name, "`")] $variant,)*
         }
 
-        static NAMES: &[&str] = &[$($name),*];
+        pub(super) static NAMES: &[&str] = &[$($name),*];
         static ROWS: &[Row] = &[$($row),*];
     };
 }
