@@ -1,6 +1,5 @@
 //! The operations that are short enough to do in registers.
 
-use super::forms::Form;
 use crate::soft::simd::{F32, Lanes, Portable};
 
 /// Declares the operations, each with what it computes from operands that are `F32` or, after `int`, `I32`.
@@ -11,21 +10,12 @@ macro_rules! operations {
         pub(super) enum Alu { $($(#[$doc])* $name),* }
 
         impl Alu {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn evaluate<S: Lanes>(self, operands: [F32<S>; 3]) -> F32<S> {
                 match self {
                     $(Self::$name => compute!(operands, $($view)?: $($operand),* => $result),)*
                 }
             }
-        }
-
-        /// The result of step `STEP` of `OPCODE`. Only that operation is compiled.
-        #[inline(always)]
-        pub(super) fn apply<S: Lanes, const OPCODE: usize, const STEP: usize>(operands: [F32<S>; 3]) -> F32<S> {
-            $(if const { Form::of(OPCODE).has(STEP, Alu::$name) } {
-                return compute!(operands, $($view)?: $($operand),* => $result);
-            })*
-            operands[0]
         }
     };
 }
@@ -48,8 +38,9 @@ operations! {
     Sub(: a, b) = a - b;
     Mul(: a, b) = a * b;
     Div(: a, b) = a / b;
-    Min(: a, b) = a.min(b);
-    Max(: a, b) = a.max(b);
+    /// Ignores a NaN, as `Max` does. For a prepared word the inner step is taken only once.
+    Min(: a, b) = a.min(b.min(f32::INFINITY));
+    Max(: a, b) = a.max(b.max(f32::NEG_INFINITY));
     MulAdd(: a, b, c) = a.mul_add(b, c);
     MulSub(: a, b, c) = a.mul_sub(b, c);
     NegMulAdd(: a, b, c) = a.neg_mul_add(b, c);

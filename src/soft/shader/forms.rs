@@ -80,9 +80,9 @@ impl Form {
         if opcode < FORMS.len() { FORMS[opcode] } else { Self { steps: &[] } }
     }
 
-    /// Whether step `step` exists, and is `alu`.
-    pub const fn has(self, step: usize, alu: Alu) -> bool {
-        step < self.steps.len() && self.steps[step].alu as u8 == alu as u8
+    /// The operation of a step, if it has so many.
+    pub const fn alu(self, step: usize) -> Alu {
+        if step < self.steps.len() { self.steps[step].alu } else { Alu::Copy }
     }
 
     /// Where each operand of a step is, and which operand of the instruction names it.

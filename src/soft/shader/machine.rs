@@ -7,7 +7,7 @@
 use core::hint::cold_path;
 
 use super::Resources;
-use super::alu::apply;
+
 use super::forms::{CALL, FILL, Form, MOST_OPERANDS, MOST_STEPS, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE};
 use super::routine::Call;
 use crate::mem::Buffer;
@@ -226,7 +226,7 @@ impl<S: Lanes> Machine<'_, S> {
     }
 
     /// Vector `at` of each operand of a step.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn operands(&self, instruction: &Instruction, places: [(Place, usize); 3], at: usize) -> [F32<S>; 3] {
         let a = self.operand(places[0].0, instruction.operands[places[0].1], at, self.accumulator[at]);
         let b = self.operand(places[1].0, instruction.operands[places[1].1], at, a);
@@ -241,7 +241,7 @@ impl<S: Lanes> Machine<'_, S> {
                 if const { $step < Form::of(OPCODE).steps.len() } {
                     for at in 0..S::SPAN {
                         let operands = self.operands(instruction, const { Form::of(OPCODE).places($step) }, at);
-                        self.accumulator[at] = apply::<S, OPCODE, $step>(operands);
+                        self.accumulator[at] = const { Form::of(OPCODE).alu($step) }.evaluate(operands);
                     }
                 }
             )*};

@@ -1,6 +1,6 @@
 //! Transcendental functions of eight floats. The polynomials are minimax fits, good to about the last bit.
 
-use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2};
+use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2};
 
 use crate::soft::simd::{F32, I32, Lanes};
 
@@ -62,7 +62,7 @@ pub(super) fn exp2<S: Lanes>(x: F32<S>) -> F32<S> {
     let x = simd.float(128.0).min(simd.float(-127.0).max(x));
     let biased = x + (ROUNDER + 127.0);
     let fraction = x - (biased - (ROUNDER + 127.0));
-    let power = polynomial(fraction, [1.326_470_8e-3, 9.671_514e-3, 5.550_734e-2, 0.240_222_42, 0.693_147, 1.0]);
+    let power = polynomial(fraction, [1.326_470_8e-3, 9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0]);
     power * (biased.as_int() << MANTISSA_BITS).as_float()
 }
 

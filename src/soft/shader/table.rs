@@ -69,7 +69,9 @@ pub(super) const FORMS: &[Form] = forms! {
     MulAdd(R, Same, A) Sqrt(A);
     MulAdd(R, Same, A) Sqrt(A) Add(A, K);
     Sqrt(A) Add(A, K);
-    // A matrix times a point
+    // A point on a ray, and a matrix times a point
+    MulAdd(A, R, K) Add(A, K);
+    MulAdd(A, K, R) MulAdd(R, K, A);
     Mul(A, K) MulAdd(R, K, A) MulAdd(R, K, A) Add(A, K);
     MulAdd(R, K, A) Add(A, K);
     // `mod` and `fract`
@@ -82,7 +84,15 @@ pub(super) const FORMS: &[Form] = forms! {
     Add(A, K) And(A, K);
     And(A, K) Add(A, K);
     And(A, K) Add(A, K) Max(A, K);
+    Sub(K, A) Max(A, K);
     Add(A, K) Min(A, R);
+    Add(A, R) Add(A, K);
+    Min(A, K) Add(A, R);
+    Max(A, R) Min(A, K);
+    Xor(A, K) Max(A, R);
+    Max(A, K) Mul(A, Same);
+    Max(A, K) Mul(A, R);
+    Mul(A, K) Mul(A, Same);
     Max(A, K) Add(A, R);
     Mul(A, K) Max(A, K) Min(A, K);
     MulAdd(A, K, K) Max(A, K) Min(A, K);
@@ -90,11 +100,14 @@ pub(super) const FORMS: &[Form] = forms! {
     MulAdd(A, K, K) Mul(A, R);
     // `mix`, and complex products
     Sub(K, A) Mul(A, R) MulAdd(R, R, A);
+    Mul(A, K) Fract(A) Mul(A, R) MulAdd(R, R, A);
+    NegMulAdd(A, R, K) Mul(A, R) MulAdd(R, R, A);
     Mul(A, K) NegMulAdd(A, R, R);
     Mul(A, Same) NegMulAdd(R, Same, A);
     Mul(A, Same) NegMulAdd(R, Same, A) Add(A, R);
     // Conditions, and the exits of loops
     Mul(A, K) Less(R, A);
+    Mul(A, Same) MulAdd(R, Same, A) Less(K, A) NotAnd(A, R);
     Less(A, K) And(A, R);
     Less(K, A) And(A, R);
     Less(A, K) NotAnd(A, R);

@@ -70,6 +70,12 @@ fn floats_round_as_they_should() {
 }
 
 #[test]
+fn extremes_ignore_a_nan_on_either_side() {
+    let nan = "float nan = (x - x) / (x - x), word = u[0].x / u[0].y;";
+    check(&format!("{nan} r = max(x, nan) + min(nan, x) + max(word, x) + min(nan, 3.0);"), |n| 3 * n + 3);
+}
+
+#[test]
 fn integers_wrap_divide_and_shift() {
     check("r = float((n - 30) / 4 + (n - 30) / 7 * 100 + 1000 % (n + 1));", |n| {
         (n - 30) / 4 + (n - 30) / 7 * 100 + 1000 % (n + 1)

@@ -103,7 +103,7 @@ macro_rules! common {
 /// Defines methods whose bodies use intrinsics.
 macro_rules! methods {
     ($(fn $name:ident$(<const $constant:ident>)?($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         #[allow(unused_unsafe, clippy::missing_transmute_annotations, clippy::useless_transmute)]
         fn $name$(<const $constant: i32>)?(self, $($operand: $ty),*) -> $result {
             // SAFETY: `self` proves that the instructions exist, and any bits are valid in any register type.

@@ -3,7 +3,7 @@
 use zerocopy::IntoBytes;
 
 use super::cube;
-use super::detail::{self, Footprint};
+use super::detail::{self, Footprint, Mipmaps};
 use super::texels::{self, Color};
 use super::{Detail, Lookup, Query, Texture};
 use crate::backend::{Compare, Filter, Format, TextureKind, Wrap};
@@ -162,7 +162,7 @@ impl<S: Lanes> Reader<'_, S> {
         let axes = if self.lookup.dimension == Dimension::Cube { 2 } else { self.lookup.axes().min(3) };
         let is_linear = |filter| -i32::from(filter == Filter::Linear);
         let linear = simd.int(is_linear(sampler.minify)).if_else(sample.detail.gt(0.0), is_linear(sampler.magnify));
-        let (first_level, next_weight) = detail::levels(self.texture, sample.detail);
+        let (first_level, next_weight) = Mipmaps::of(self.texture).choose(sample.detail);
         let levels = 1 + i32::from(next_weight.gt(0.0).any());
         let corners = if linear.any() { 1 << axes } else { 1 };
 

@@ -8,8 +8,8 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::detail::{self, Footprint};
-use super::texels::{self, Color};
+use super::detail::{self, Footprint, Mipmaps};
+use super::texels;
 use super::{Detail, Level, Lookup, MOST_LEVELS, Query, Scratch, Texture};
 use crate::backend::{Filter, Format, Sampler, TextureDescriptor, TextureKind, Wrap};
 use crate::csir::Dimension;
@@ -65,7 +65,7 @@ pub(super) fn sample<S: Lanes>(
         return false;
     }
     let notes = zerocopy::transmute_mut!(scratch);
-    let mut reader = Reader { simd, texture, lookup, operands, repeats, notes, vectors_on_seams: 0 };
+    let mut reader = Reader { simd, texture, lookup, operands, notes, vectors_on_seams: 0 };
     let mut plan = Plan { filter: texture.sampler.magnify, levels: 1, shared_level: Some(0) };
     macro_rules! pass {
         ($work:expr) => {
@@ -79,13 +79,20 @@ pub(super) fn sample<S: Lanes>(
         let Some(found) = pass!(reader.choose_levels(detail)) else { return false };
         plan = found;
     }
+    // Each arm is a loop with fewer tests.
     pass!(for step in 0..plan.levels {
-        reader.place(plan, step);
+        match (plan.filter, repeats) {
+            (Filter::Linear, [false, false]) => reader.place(plan, step, Filter::Linear, [false; 2]),
+            (Filter::Linear, _) => reader.place(plan, step, Filter::Linear, repeats),
+            (Filter::Nearest, _) => reader.place(plan, step, Filter::Nearest, repeats),
+        }
     });
-    match (plan.filter, plan.levels) {
-        (Filter::Nearest, 1) => reader.read_nearest(texels),
-        (Filter::Nearest, _) | (Filter::Linear, 1) => pass!(reader.read_rows::<2>(texels)),
-        (Filter::Linear, _) => pass!(reader.read_rows::<4>(texels)),
+    let rows = plan.levels * if plan.filter == Filter::Linear { 2 } else { 1 };
+    match (rows, reader.vectors_on_seams) {
+        (1, _) => reader.read_nearest(texels),
+        (2, 0) => pass!(reader.read_rows(texels, 2, 0)),
+        (4, 0) => pass!(reader.read_rows(texels, 4, 0)),
+        (_, seams) => pass!(reader.read_rows(texels, rows, seams)),
     }
     true
 }
@@ -105,7 +112,6 @@ struct Reader<'a, S> {
     texture: &'a Texture,
     lookup: &'a Lookup,
     operands: Operands<'a>,
-    repeats: [bool; 2],
     notes: &'a mut Notes,
     /// For each level a byte, with a bit for each vector in which a pair of texels is split by repetition.
     vectors_on_seams: u32,
@@ -118,29 +124,29 @@ impl<'a, S: Lanes> Reader<'a, S> {
         let Self { simd, texture, lookup, operands, .. } = *self;
         let Level { width, height, .. } = texture.levels[0];
         let details = &mut self.notes.levels.0;
-        // Nearly all are implicit, and get a loop of their own.
-        macro_rules! find_details {
-            ($detail:expr) => {
-                for vector in operands.vectors() {
-                    let footprint = Footprint::new(simd)
-                        .along(detail::gradient(simd, lookup, $detail, operands, 0, vector), width)
-                        .along(detail::gradient(simd, lookup, $detail, operands, 1, vector), height);
-                    details[vector] = footprint.level(texture, lookup, $detail, operands, vector).words();
-                }
-            };
-        }
         if detail == Detail::Implicit && lookup.in_quads {
-            find_details!(Detail::Implicit)
+            let (across, up, bias) = (operands.argument(0), operands.argument(1), texture.sampler.lod_bias);
+            for vector in operands.vectors() {
+                let footprint = Footprint::new(simd)
+                    .along(detail::quad_gradient(across.get(simd, vector)), width)
+                    .along(detail::quad_gradient(up.get(simd, vector)), height);
+                details[vector] = footprint.log2(bias).words();
+            }
         } else {
-            find_details!(detail)
+            for vector in operands.vectors() {
+                let footprint = Footprint::new(simd)
+                    .along(detail::gradient(simd, lookup, detail, operands, 0, vector), width)
+                    .along(detail::gradient(simd, lookup, detail, operands, 1, vector), height);
+                details[vector] = footprint.level(texture, lookup, detail, operands, vector).words();
+            }
         }
 
-        let first =
-            detail::levels(texture, simd.load_float(&details[operands.vectors().start % VECTORS])).0.to_array()[0];
+        let mipmaps = Mipmaps::of(texture);
+        let first = mipmaps.choose(simd.load_float(&details[operands.vectors().start % VECTORS])).0.to_array()[0];
         let [mut minifies, mut magnifies, mut differs, mut blends] = [simd.int(0); 4];
         for vector in operands.vectors() {
             let detail = simd.load_float(&details[vector]);
-            let (level, next_weight) = detail::levels(texture, detail);
+            let (level, next_weight) = mipmaps.choose(detail);
             let next_weight = (next_weight * WHOLE as f32).truncate_to_int();
             (details[vector], self.notes.next_weights.0[vector]) = (level.words(), next_weight.words());
             (minifies, magnifies) = (minifies | detail.gt(0.0), magnifies | !detail.gt(0.0));
@@ -188,11 +194,12 @@ impl<'a, S: Lanes> Reader<'a, S> {
 
     /// Notes the offsets and weights in the first or the next level.
     #[inline(always)]
-    fn place(&mut self, plan: Plan, step: usize) {
+    fn place(&mut self, plan: Plan, step: usize, filter: Filter, repeats: [bool; 2]) {
         let (entries, step) = (self.note_extents(plan, step), step % 2);
-        let Self { simd, operands, repeats, .. } = *self;
-        let centre = if plan.filter == Filter::Linear { 0.5 } else { 0.0 };
+        let Self { simd, operands, .. } = *self;
+        let centre = if filter == Filter::Linear { 0.5 } else { 0.0 };
         let shifts = [0, 1].map(|axis| (f32::from(self.lookup.offset[axis]) - centre) * TEXEL);
+        let mut vectors_on_seams = 0;
         let (across, up, notes) = (operands.argument(0), operands.argument(1), &mut *self.notes);
         for vector in operands.vectors() {
             let [width, height, pitch, start] = &notes.extents[vector & entries];
@@ -205,7 +212,7 @@ impl<'a, S: Lanes> Reader<'a, S> {
 
             let next_weight = if plan.levels == 2 { simd.load_int(&notes.next_weights.0[vector]) } else { simd.int(0) };
             let weight = if step == 0 { simd.int(WHOLE) - next_weight } else { next_weight };
-            if plan.filter == Filter::Nearest {
+            if filter == Filter::Nearest {
                 (notes.offsets[step].0[vector], notes.weights[step].0[vector]) = (lower.words(), weight.words());
                 continue;
             }
@@ -216,7 +223,7 @@ impl<'a, S: Lanes> Reader<'a, S> {
             if repeats[0] {
                 let on_seam = is_last(x, width);
                 notes.seams[step].0[vector] = (on_seam & pitch).words();
-                self.vectors_on_seams |= u32::from(on_seam.any()) << (VECTORS * step + vector);
+                vectors_on_seams |= u32::from(on_seam.any()) << vector;
             }
             let right = x.mul_high_unsigned_16(weight);
             let columns = (weight - right) | (right << 16);
@@ -226,6 +233,7 @@ impl<'a, S: Lanes> Reader<'a, S> {
             notes.weights[2 * step].0[vector] = columns.sub_16(upper_weights).words();
             notes.weights[2 * step + 1].0[vector] = upper_weights.words();
         }
+        self.vectors_on_seams |= vectors_on_seams << (VECTORS * step);
     }
 
     /// The rows of the results, in the order of a texel's bytes.
@@ -240,19 +248,22 @@ impl<'a, S: Lanes> Reader<'a, S> {
         let (channels, vectors) = (self.channels(), self.operands.vectors());
         let places = RowPlaces::new(self.simd, texels, &mut self.notes.offsets[..1], vectors.start);
         for vector in vectors {
-            put(channels, vector, texels::unpack(places.get(0, vector).words()));
+            let color = texels::unpack(places.get(0, vector).words());
+            for channel in 0..4 {
+                channels[channel].set(vector, color[channel]);
+            }
         }
     }
 
     #[inline(always)]
-    fn read_rows<const ROWS: usize>(&mut self, texels: &[u8]) {
+    fn read_rows(&mut self, texels: &[u8], rows: usize, vectors_on_seams: u32) {
         const SCALE: f32 = 1.0 / (255 * WHOLE) as f32;
         let (simd, channels, vectors) = (self.simd, self.channels(), self.operands.vectors());
-        let places = RowPlaces::new(simd, texels, &mut self.notes.offsets[..ROWS], vectors.start);
+        let places = RowPlaces::new(simd, texels, &mut self.notes.offsets[..rows], vectors.start);
         for vector in vectors {
             let mut sums = [simd.int(0); 4];
-            for row in 0..ROWS {
-                let [low, high] = if self.vectors_on_seams >> (VECTORS * (row / 2) + vector) & 1 == 0 {
+            for row in 0..rows {
+                let [low, high] = if vectors_on_seams >> (VECTORS * (row / 2) + vector) & 1 == 0 {
                     places.get(row, vector).pairs()
                 } else {
                     let lefts = places.get(row, vector).offsets();
@@ -265,25 +276,10 @@ impl<'a, S: Lanes> Reader<'a, S> {
                 let halves = [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)];
                 sums = add_channels(sums, halves, simd.load_int(&self.notes.weights[row].0[vector]));
             }
-            let [first, second, third, fourth] = sums;
-            put(
-                channels,
-                vector,
-                [
-                    first.to_float() * SCALE,
-                    second.to_float() * SCALE,
-                    third.to_float() * SCALE,
-                    fourth.to_float() * SCALE,
-                ],
-            );
+            for channel in 0..4 {
+                channels[channel].set(vector, sums[channel].to_float() * SCALE);
+            }
         }
-    }
-}
-
-#[inline(always)]
-fn put<S: Lanes>(channels: [SharedRow; 4], vector: usize, color: Color<S>) {
-    for channel in 0..4 {
-        channels[channel].set(vector, color[channel]);
     }
 }
 
