@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use chrisgfx::csir::{Dialect, Stage};
-use chrisgfx::program::{Error, Program, Shader};
+use chrisgfx::platform::Host;
+use chrisgfx::program::{Error, Shader};
 use chrisgfx::{Limits, ScratchBlock};
 
 use crate::case::{Case, Suite, skip};
@@ -61,26 +62,31 @@ impl Config {
             return Err(skip(format_args!("needs {extensions}")));
         }
         match (self.api.compile(stage, source), self.is_valid) {
-            (Ok(shader), true) if self.links => Ok(self.link_alone(&shader)?.map(drop)?),
+            (Ok(shader), true) if self.links => Ok(self.link_alone(&shader)??),
             (Ok(shader), false) if self.links => expect_link_error(self.link_alone(&shader)?),
             (compiled, true) => Ok(compiled.map(drop)?),
             (compiled, false) => expect_compile_error(compiled),
         }
     }
 
-    /// Links with an empty other stage.
-    fn link_alone(&self, shader: &Shader) -> Result<Result<Program, Error>> {
-        let mut block = ScratchBlock::new(chrisgfx::platform::Host::shared(), Limits::GENERAL.scratch_bytes())?;
+    /// The verdict of a link with an empty other stage.
+    fn link_alone(&self, shader: &Shader) -> Result<Result<(), Error>> {
+        let mut block = ScratchBlock::new(Host::shared(), Limits::GENERAL.scratch_bytes())?;
         let version = match shader.module(&block.lend())?.dialect() {
             Dialect::GlslEs(300) => "#version 300 es\n",
             _ => "",
         };
-        Ok(if shader.stage() == Stage::Vertex {
+        let linked = if shader.stage() == Stage::Vertex {
             self.api.link(shader, &self.api.compile(Stage::Fragment, format!("{version}void main() {{}}"))?)
         } else {
             let source = format!("{version}void main() {{ gl_Position = vec4(0.0); }}");
             self.api.link(&self.api.compile(Stage::Vertex, source)?, shader)
-        })
+        };
+        // Desktop OpenGL links a stage without any other, and then nothing has to feed its inputs.
+        let only_unfed = |error: &Error| error.log().lines().step_by(2).all(|line| line.starts_with("missing varying"));
+        Ok(linked
+            .map(drop)
+            .or_else(|error| if self.api == Api::Desktop && only_unfed(&error) { Ok(()) } else { Err(error) }))
     }
 }
 

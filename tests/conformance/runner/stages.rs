@@ -36,7 +36,7 @@ pub fn expect_compile_error<T>(compiled: Result<T, Error>) -> Result<()> {
     Ok(())
 }
 
-pub fn expect_link_error(linked: Result<Program, Error>) -> Result<()> {
+pub fn expect_link_error<T>(linked: Result<T, Error>) -> Result<()> {
     ensure!(linked.is_err(), "links, but is invalid");
     Ok(())
 }
