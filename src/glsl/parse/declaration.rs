@@ -241,7 +241,7 @@ impl Parser<'_, '_, '_> {
         self.expect(Semicolon)
     }
 
-    pub(super) fn parameter(&mut self) -> Result<(), Stop> {
+    fn parameter(&mut self) -> Result<(), Stop> {
         self.qualifiers()?;
         self.then(&[Goal::Type, Goal::ParameterName, Goal::MoreParameters])
     }

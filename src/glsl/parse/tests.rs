@@ -141,7 +141,8 @@ fn the_subset_points_to_the_full_language() {
 
 #[test]
 fn the_subset_has_its_limits() {
-    let sources: [(fn(usize) -> String, usize, &str); 4] = [
+    type OfSize = fn(usize) -> String;
+    let sources: [(OfSize, usize, &str); 4] = [
         (|bytes| format!("{:bytes$}", "int a;"), 4095, "source_bytes"),
         (|tokens| ";".repeat(tokens), 768, "tokens"),
         (|letters| format!("int {};", "a".repeat(letters)), 39, "name_bytes"),

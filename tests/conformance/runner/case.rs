@@ -91,7 +91,9 @@ fn cases_of(path: &Path) -> Result<Vec<Case>> {
     let (name, bytes) = (path.display().to_string(), fs::read(path)?);
     Ok(match path.extension().and_then(|extension| extension.to_str()) {
         Some("shader_test") => vec![shader_test::case(&name, &String::from_utf8_lossy(&bytes))],
-        Some("test") => deqp::cases(&name, &String::from_utf8_lossy(&bytes))?,
+        Some("test") => deqp::cases(&name, &String::from_utf8_lossy(&bytes)).unwrap_or_else(|error| {
+            vec![Case::new(&name, Suite::Deqp, move |_| Err(anyhow!("the file cannot be read: {error:#}")))]
+        }),
         _ => Vec::from_iter(compile_test::case(path, bytes)),
     })
 }

@@ -55,6 +55,7 @@ pub struct Value {
 impl Value {
     /// `text` is one literal or constructor, or several as in `[ a | b ]`.
     pub fn parse(name: &str, ty: Type, text: &str) -> Result<Self> {
+        let text: String = text.lines().filter_map(|line| line.split('#').next()).collect();
         let row = |text: &str| {
             let components = text.split_once('(').map_or(text, |(_, inside)| inside).replace([')', '[', ']'], "");
             let row: Vec<_> = components.split(',').map(component).collect::<Result<_>>()?;
@@ -78,6 +79,6 @@ fn component(text: &str) -> Result<f64> {
     match text.trim() {
         "true" => Ok(1.0),
         "false" => Ok(0.0),
-        number => number.replace(' ', "").parse().with_context(|| format!("'{number}' is no number")),
+        number => number.replace([' ', 'u'], "").parse().with_context(|| format!("'{number}' is no number")),
     }
 }
