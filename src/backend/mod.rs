@@ -27,7 +27,6 @@ pub(crate) use store::{ContextId, ImageId, MeshId, Object, ProgramId, Slots, Sto
 use crate::mem::OutOfMemory;
 
 pub(crate) const MAX_ATTRIBUTES: usize = 16;
-pub(crate) const MAX_VARYINGS: usize = 32;
 pub(crate) const MAX_SAMPLERS: usize = 16;
 pub(crate) const MAX_COLOR_OUTPUTS: usize = 4;
 

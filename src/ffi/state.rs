@@ -93,6 +93,11 @@ pub(super) fn with_gfx<T>(wording: Wording, work: impl FnOnce(&mut Gfx3d) -> Res
     value
 }
 
+/// Runs `work`, which cannot fail, under the lock.
+pub(super) fn visit<T>(work: impl FnOnce(&mut Gfx3d) -> T) -> Option<T> {
+    with_gfx(SILENT, |gfx| Ok(work(gfx)))
+}
+
 /// A call of `owner` that gives 0 or -1.
 pub(super) fn call(owner: c_int, wording: Wording, work: impl FnOnce(&mut Client) -> Result<(), Error>) -> c_int {
     super::convert::status(with_gfx(wording, |gfx| work(&mut gfx.client(Owner(owner)))))

@@ -17,7 +17,6 @@ use crate::platform::Platform;
 /// Tables grow inside it and return their room when a pass ends, so a shader is bounded by what it needs at once.
 pub struct Scratch<'b> {
     holes: RefCell<Holes>,
-    peak: Cell<usize>,
     ran_out: Cell<bool>,
     block: PhantomData<&'b mut [MaybeUninit<u8>]>,
 }
@@ -31,12 +30,7 @@ impl<'b> Scratch<'b> {
             // SAFETY: the block is ours alone for as long as `holes` and anything cut from it can be reached.
             bytes => unsafe { Holes::new(block.as_mut_ptr().cast(), bytes) },
         };
-        Self { holes: RefCell::new(holes), peak: Cell::new(0), ran_out: Cell::new(false), block: PhantomData }
-    }
-
-    /// How far into the block the work has reached so far, in bytes.
-    pub fn peak_bytes(&self) -> usize {
-        self.peak.get()
+        Self { holes: RefCell::new(holes), ran_out: Cell::new(false), block: PhantomData }
     }
 }
 
@@ -46,13 +40,9 @@ unsafe impl Source for &Scratch<'_> {
 
     fn take(self, layout: Layout) -> Option<NonNull<u8>> {
         let mut holes = self.holes.borrow_mut();
-        let Some(Ok(block)) = (layout.size() <= holes.size()).then(|| holes.allocate_first_fit(layout)) else {
-            self.ran_out.set(true);
-            return None;
-        };
-        let reach = block.addr().get() + layout.size() - holes.bottom().addr();
-        self.peak.set(self.peak.get().max(reach));
-        Some(block)
+        let block = (layout.size() <= holes.size()).then(|| holes.allocate_first_fit(layout).ok()).flatten();
+        self.ran_out.update(|before| before || block.is_none());
+        block
     }
 
     unsafe fn give_back(self, block: NonNull<u8>, layout: Layout) {

@@ -13,19 +13,12 @@ pub struct Counting {
     requests: AtomicUsize,
     failing_request: AtomicUsize,
     live_bytes: AtomicUsize,
-    peak_bytes: AtomicUsize,
 }
 
 impl Counting {
     pub fn new(threads: usize) -> &'static Self {
-        let ([requests, live_bytes, peak_bytes], failing_request) = (Default::default(), usize::MAX.into());
-        Box::leak(Box::new(Self {
-            host: Host::new(threads, Simd::Avx2),
-            requests,
-            failing_request,
-            live_bytes,
-            peak_bytes,
-        }))
+        let ([requests, live_bytes], failing_request) = (Default::default(), usize::MAX.into());
+        Box::leak(Box::new(Self { host: Host::new(threads, Simd::Avx2), requests, failing_request, live_bytes }))
     }
 
     pub fn requests(&self) -> usize {
@@ -34,10 +27,6 @@ impl Counting {
 
     pub fn live_bytes(&self) -> usize {
         self.live_bytes.load(Relaxed)
-    }
-
-    pub fn peak_bytes(&self) -> usize {
-        self.peak_bytes.load(Relaxed)
     }
 
     /// Refuses one request, after granting this many more.
@@ -61,7 +50,7 @@ unsafe impl Platform for Counting {
         let block = self.host.allocate(bytes)?;
         // SAFETY: the block is that large. A kernel's memory is not zeroed either.
         unsafe { block.write_bytes(0xa5, bytes.min(LITTERED_BYTES)) };
-        self.peak_bytes.fetch_max(self.live_bytes.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        self.live_bytes.fetch_add(bytes, Relaxed);
         Some(block)
     }
 

@@ -10,7 +10,7 @@ use std::process::Command;
 pub fn skip(what: &str) {
     assert!(std::env::var_os("CI").is_none(), "{what} is missing");
     // The test harness would swallow `eprintln!`.
-    writeln!(std::io::stderr(), "skipped: {what} is missing").unwrap();
+    std::io::stderr().write_all(format!("skipped: {what} is missing\n").as_bytes()).unwrap();
 }
 
 /// A path below the root of the repository.

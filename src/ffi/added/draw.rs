@@ -155,7 +155,10 @@ pub unsafe extern "C" fn chrisgfx_set_blend(
 /// Keeps draws and clears inside a rectangle, counted from the top left corner. A `w` of `CHRISGFX_OFF` frees them.
 #[unsafe(no_mangle)]
 pub extern "C" fn chrisgfx_set_scissor(owner: c_int, ctx: u32, x: i32, y: i32, w: u32, h: u32) -> c_int {
-    change(owner, ctx, |state| Ok(state.scissor = (w != OFF).then_some(Rect { x, y, width: w, height: h })))
+    change(owner, ctx, |state| {
+        state.scissor = (w != OFF).then_some(Rect { x, y, width: w, height: h });
+        Ok(())
+    })
 }
 
 /// Sets the channels that draws and clears write: 1 for red, 2 for green, 4 for blue and 8 for alpha, added up.
@@ -167,7 +170,10 @@ pub extern "C" fn chrisgfx_set_color_mask(owner: c_int, ctx: u32, mask: u32) -> 
 /// Adds `factor` times their steepest slope, and `units` smallest steps, to the depth of triangles.
 #[unsafe(no_mangle)]
 pub extern "C" fn chrisgfx_set_polygon_offset(owner: c_int, ctx: u32, factor: f32, units: f32) -> c_int {
-    change(owner, ctx, |state| Ok(state.polygon_offset = PolygonOffset { factor, units }))
+    change(owner, ctx, |state| {
+        state.polygon_offset = PolygonOffset { factor, units };
+        Ok(())
+    })
 }
 
 /// # Safety

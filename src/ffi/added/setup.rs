@@ -4,8 +4,7 @@ use core::ffi::{c_char, c_int, c_void};
 
 use crate::ffi::convert::{self, status};
 use crate::ffi::state::{
-    BAD_ARGUMENT, CACHE, GFX, GUEST_PROGRAMS, GUEST_SHADERS, LAST_CAUSE, OPTIONS, SILENT, lock, noted, options,
-    with_gfx,
+    BAD_ARGUMENT, CACHE, GFX, GUEST_PROGRAMS, GUEST_SHADERS, LAST_CAUSE, OPTIONS, lock, noted, options, visit,
 };
 use crate::ffi::{device, hooks};
 use crate::glsl::{Options, Profile};
@@ -105,7 +104,7 @@ pub unsafe extern "C" fn chrisgfx_set_limit(name: *const c_char, value: u32) -> 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chrisgfx_stat(name: *const c_char) -> i64 {
     // SAFETY: the caller's promise.
-    match (unsafe { convert::name(name) }, with_gfx(SILENT, |gfx| Ok(gfx.stats()))) {
+    match (unsafe { convert::name(name) }, visit(|gfx| gfx.stats())) {
         (Some("frame_nanoseconds"), Some(stats)) => stats.frame_nanoseconds.cast_signed(),
         (Some("texture_bytes"), Some(stats)) => stats.texture_bytes.cast_signed(),
         _ => -1,

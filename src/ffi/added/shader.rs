@@ -131,12 +131,11 @@ pub unsafe extern "C" fn chrisgfx_uniform_set(
 ) -> c_int {
     let set = |p: &ShProgram| {
         // SAFETY: the caller's promise.
+        let words: &[u32] = unsafe { slice(values.cast(), count) }?;
         Some(match super::choice(scalar, Scalar::from_repr).ok()? {
-            Scalar::Float => p.program.set_at(location(loc), unsafe { slice(values.cast::<f32>(), count) }?),
-            Scalar::Int | Scalar::Bool => {
-                p.program.set_at(location(loc), unsafe { slice(values.cast::<i32>(), count) }?)
-            }
-            Scalar::Uint => p.program.set_at(location(loc), unsafe { slice(values.cast::<u32>(), count) }?),
+            Scalar::Float => p.program.set_at::<f32>(location(loc), zerocopy::transmute_ref!(words)),
+            Scalar::Int | Scalar::Bool => p.program.set_at::<i32>(location(loc), zerocopy::transmute_ref!(words)),
+            Scalar::Uint => p.program.set_at(location(loc), words),
             Scalar::Double => return None,
         })
     };

@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_int};
 use core::mem::MaybeUninit;
 
 use crate::ffi::convert::{copy_text, slice_mut, status};
-use crate::ffi::state::{LAST_ERROR, SILENT, call, with_gfx};
+use crate::ffi::state::{LAST_ERROR, SILENT, call, visit, with_gfx};
 use crate::gfx3d::{BackendKind, Error, Gfx3d, Mode, Owner};
 
 /// Statistics of all owners together. Counts wrap.
@@ -63,7 +63,7 @@ pub struct Gfx3DStats {
 }
 
 fn backend() -> BackendKind {
-    with_gfx(SILENT, |gfx| Ok(gfx.backend())).unwrap_or(BackendKind::Software)
+    visit(|gfx| gfx.backend()).unwrap_or(BackendKind::Software)
 }
 
 /// Chooses the back end by a `GFX3D_` mode, at any time, and clears the error text. Every object stays.
@@ -101,13 +101,13 @@ pub extern "C" fn gfx3d_backend_name() -> *const c_char {
 /// The mode of the last boot.
 #[unsafe(no_mangle)]
 pub extern "C" fn gfx3d_forced() -> c_int {
-    with_gfx(SILENT, |gfx| Ok(gfx.mode())).unwrap_or_default() as c_int
+    visit(|gfx| gfx.mode()).unwrap_or_default() as c_int
 }
 
 /// Gives the GPU up. Unless VirGL was demanded, software goes on with every handle.
 #[unsafe(no_mangle)]
 pub extern "C" fn gfx3d_mark_lost() {
-    with_gfx(SILENT, |gfx| Ok(gfx.mark_lost()));
+    visit(Gfx3d::mark_lost);
 }
 
 /// Shows a target on the first display: from VirGL, or from software where chrisgfx drives the device itself.
@@ -125,14 +125,14 @@ pub extern "C" fn gfx3d_scanout_primary() -> c_int {
 /// Destroys every mesh, texture, instance, target and context of exactly this owner, but no `sh_` object.
 #[unsafe(no_mangle)]
 pub extern "C" fn gfx3d_drop_owner(owner: c_int) {
-    with_gfx(SILENT, |gfx| Ok(gfx.drop_owner(Owner(owner))));
+    visit(|gfx| gfx.drop_owner(Owner(owner)));
 }
 
 /// Fills `out`, unless it is NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn gfx3d_stats(out: Option<&mut MaybeUninit<Gfx3DStats>>) {
     let Some(out) = out else { return };
-    let stats = with_gfx(SILENT, |gfx| Ok(gfx.stats())).unwrap_or_default();
+    let stats = visit(|gfx| gfx.stats()).unwrap_or_default();
     out.write(Gfx3DStats {
         submits: stats.submits as u32,
         dwords: stats.dwords as u32,
@@ -165,7 +165,7 @@ pub extern "C" fn gfx3d_stats(out: Option<&mut MaybeUninit<Gfx3DStats>>) {
 /// Zeroes the counts of what has happened, and `degraded`. What exists is still counted.
 #[unsafe(no_mangle)]
 pub extern "C" fn gfx3d_stats_reset() {
-    with_gfx(SILENT, |gfx| Ok(gfx.reset_stats()));
+    visit(Gfx3d::reset_stats);
 }
 
 /// Copies up to `cap - 1` bytes of the mock's log and a NUL. The length copied, or -1.
@@ -173,7 +173,7 @@ pub extern "C" fn gfx3d_stats_reset() {
 pub unsafe extern "C" fn gfx3d_mock_log(dst: *mut c_char, cap: c_int) -> c_int {
     // SAFETY: the caller's promise.
     let room = unsafe { slice_mut(dst, cap) };
-    room.and_then(|room| with_gfx(SILENT, |gfx| Ok(copy_text(gfx.mock_log().as_bytes(), room)))?).unwrap_or(-1)
+    room.and_then(|room| visit(|gfx| copy_text(gfx.mock_log().as_bytes(), room))?).unwrap_or(-1)
 }
 
 /// ChrisOS's short text for the last failure that has one. Only a boot clears it. `chrisgfx_last_error` says more.

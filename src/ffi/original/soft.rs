@@ -23,12 +23,10 @@ unsafe fn reader(rows: *const [f32; 4]) -> impl Fn(u8) -> [f32; 4] {
 /// `tex` is null, or has `4 * width * height` bytes.
 unsafe fn texels<'a>(tex: *const u8, width: c_int, height: c_int) -> Option<Texels<'a>> {
     let [width, height] = [width, height].map(|side| u32::try_from(side).ok().filter(|&side| side > 0));
+    let (width, height) = width.zip(height)?;
     // SAFETY: as promised above.
-    Some(Texels {
-        bgra: unsafe { slice(tex, 4 * u64::from(width?) * u64::from(height?)) }?,
-        width: width?,
-        height: height?,
-    })
+    let bgra = unsafe { slice(tex, 4 * u64::from(width) * u64::from(height)) }?;
+    Some(Texels { bgra, width, height })
 }
 
 /// Runs the vertex shader. Location L is `attr[4L..4L+3]`, and only declared locations are read. `pos` gets the four
