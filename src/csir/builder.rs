@@ -153,7 +153,7 @@ impl<'m, 's> Builder<'m, 's> {
     }
 
     /// Changes the type of the innermost construct, an `If`, for a front end that learns it from the then block.
-    pub fn set_if_type(&mut self, ty: TypeId) -> Result<(), Error> {
+    pub(crate) fn set_if_type(&mut self, ty: TypeId) -> Result<(), Error> {
         let open = self.open.last().filter(|open| open.op == Op::If && !open.completes);
         let id = open.ok_or(Error::Misplaced("only an :if that nothing has left yet can change its type"))?.id;
         self.module.inst_mut(id).ty = self.infer(Op::If, ty, &[self.operands(id)[0]])?;

@@ -61,7 +61,7 @@ impl BuiltIn {
     }
 
     /// The fewest and the most elements that it may have, if it is an array.
-    pub const fn lengths(self) -> Option<(u32, u32)> {
+    pub(crate) const fn lengths(self) -> Option<(u32, u32)> {
         match self {
             Self::ClipDistance => Some((1, 8)),
             Self::SampleMask => Some((1, 1)),
@@ -87,7 +87,7 @@ impl GeometryInput {
 
 impl Module<'_> {
     /// Whether a global has one value for a whole patch, as the tessellation levels always do.
-    pub fn is_per_patch(&self, id: GlobalId) -> bool {
+    pub(crate) fn is_per_patch(&self, id: GlobalId) -> bool {
         let global = self.global(id);
         global.patch || global.built_in.is_some_and(BuiltIn::is_tessellation_level)
     }

@@ -51,7 +51,7 @@ impl InstId {
     pub(super) const FIRST_DETACHED: u32 = 1 << (Value::INDEX_BITS - 1);
 
     /// Whether it was built outside any block. Such an instruction has no place in side tables.
-    pub const fn is_detached(self) -> bool {
+    pub(crate) const fn is_detached(self) -> bool {
         self.0 >= Self::FIRST_DETACHED
     }
 }

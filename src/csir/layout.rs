@@ -101,7 +101,7 @@ impl<'s> Layouts<'s> {
     }
 
     /// The slots of 16 bytes that a value takes, which by [`Packing::Slots`] are its locations.
-    pub fn slots(&self, ty: TypeId) -> u32 {
+    pub(crate) fn slots(&self, ty: TypeId) -> u32 {
         self.size(ty).div_ceil(SLOT.into())
     }
 

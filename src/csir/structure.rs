@@ -47,7 +47,7 @@ impl Module<'_> {
     }
 
     /// Whether a function has any statement.
-    pub fn has_body(&self, function: FunctionId) -> bool {
+    pub(crate) fn has_body(&self, function: FunctionId) -> bool {
         self.body(function).len() > self.parameters(function).len()
     }
 }

@@ -133,7 +133,7 @@ impl Module<'_> {
     }
 
     /// The word at which a part starts in a constant, if the composite has one at `position`. Saturates.
-    pub fn part_start(&self, id: TypeId, position: u32) -> Option<u32> {
+    pub(crate) fn part_start(&self, id: TypeId, position: u32) -> Option<u32> {
         let part = self.part_type(id, position)?;
         Some(match self.ty(id) {
             Type::Struct(declared) => self.member_starts[declared.members.range()][position as usize].0,

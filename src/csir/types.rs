@@ -84,12 +84,12 @@ impl Shape {
     }
 
     /// Whether the IR has it: a matrix holds floats, in 2 to 4 rows.
-    pub const fn is_well_formed(self) -> bool {
+    pub(crate) const fn is_well_formed(self) -> bool {
         !self.is_matrix() || self.rows > 1 && self.scalar.is_float()
     }
 
     /// The type of one component.
-    pub const fn scalar_id(self) -> TypeId {
+    pub(crate) const fn scalar_id(self) -> TypeId {
         TypeId::scalar(self.scalar)
     }
 
@@ -320,17 +320,17 @@ impl TextureType {
     }
 
     /// How many components its size has, the layers last.
-    pub const fn extents(self) -> u8 {
+    pub(crate) const fn extents(self) -> u8 {
         self.coordinates() - matches!(self.dimension, Dimension::Cube) as u8
     }
 
     /// Whether it may have several levels of detail.
-    pub const fn has_levels(self) -> bool {
+    pub(crate) const fn has_levels(self) -> bool {
         !self.multisampled && !matches!(self.dimension, Dimension::Rect | Dimension::Buffer)
     }
 
     /// Whether the IR has it. It has the sampler types of GLSL.
-    pub const fn is_well_formed(self) -> bool {
+    pub(crate) const fn is_well_formed(self) -> bool {
         let (layers, samples, depths) = match self.dimension {
             Dimension::D1 | Dimension::Cube => (true, false, true),
             Dimension::D2 => (true, true, !self.multisampled),
@@ -357,7 +357,7 @@ pub struct ImageType {
 
 impl ImageType {
     /// The texture of the same shape and kind of texels.
-    pub const fn as_texture(self) -> TextureType {
+    pub(crate) const fn as_texture(self) -> TextureType {
         let Self { dimension, arrayed, multisampled, format } = self;
         TextureType { dimension, arrayed, multisampled, shadow: false, texel: format.texel() }
     }

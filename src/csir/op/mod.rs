@@ -47,7 +47,7 @@ pub struct Count {
 
 impl Count {
     /// Whether `count` is in range.
-    pub fn admits(self, count: usize) -> bool {
+    pub(crate) fn admits(self, count: usize) -> bool {
         count >= self.min.into() && self.max.is_none_or(|max| count <= max.into())
     }
 }
@@ -173,7 +173,7 @@ impl Op {
     }
 
     /// Whether each component of its value comes from the same component of each operand, and from nothing else.
-    pub const fn is_componentwise(self) -> bool {
+    pub(crate) const fn is_componentwise(self) -> bool {
         matches!(self.rule(), Rule::Componentwise(_) | Rule::Test(_) | Rule::Convert)
     }
 
