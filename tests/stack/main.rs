@@ -2,6 +2,7 @@
 //!
 //! Only a release build is held to that size: `cargo test --release --test stack -- --include-ignored`.
 
+mod corpus;
 #[path = "../support/drawing.rs"]
 mod drawing;
 #[path = "../worst/inputs.rs"]
@@ -148,21 +149,6 @@ fn the_worst_input_at_each_limit() {
     depths.check();
 }
 
-/// The stages in a corpus file: all of it, or its `[vertex shader]` and `[fragment shader]` sections.
-fn sources(path: &std::path::Path) -> Vec<(Stage, String)> {
-    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
-    let section = |title| text.split_once(title).map(|(_, rest)| rest.split("\n[").next().unwrap_or(rest).to_owned());
-    let either_stage = |source: &str| [Stage::Vertex, Stage::Fragment].map(|stage| (stage, source.to_owned()));
-    match path.extension().and_then(|extension| extension.to_str()) {
-        Some("shader_test") => [(Stage::Vertex, "[vertex shader]"), (Stage::Fragment, "[fragment shader]")]
-            .into_iter()
-            .filter_map(|(stage, title)| Some((stage, section(title)?)))
-            .collect(),
-        Some("vert" | "vs" | "vsh" | "frag" | "fs" | "fsh" | "glsl") => either_stage(&text).into(),
-        _ => Vec::new(),
-    }
-}
-
 #[test]
 #[cfg_attr(debug_assertions, ignore = "for release builds")]
 fn the_whole_corpus() {
@@ -174,14 +160,12 @@ fn the_whole_corpus() {
     for file in walkdir::WalkDir::new(&corpus).into_iter().map(Result::unwrap).filter(|file| file.file_type().is_file())
     {
         depths.input = file.path().strip_prefix(&corpus).unwrap().display().to_string();
-        let mut shaders = [plain.clone(), tint.clone()];
-        for (stage, source) in sources(file.path()) {
-            if let Ok(shader) = depths.compile(Profile::Glsl, stage, source.as_bytes()) {
-                shaders[usize::from(stage == Stage::Fragment)] = shader;
+        for [vertex, fragment] in corpus::programs(file.path()) {
+            let vertex = depths.compile(Profile::Glsl, Stage::Vertex, vertex.as_bytes());
+            let fragment = depths.compile(Profile::Glsl, Stage::Fragment, fragment.as_bytes());
+            if let Ok(program) = depths.link(vertex.as_ref().unwrap_or(&plain), fragment.as_ref().unwrap_or(&tint)) {
+                drawn += canvases.iter_mut().filter_map(|canvas| depths.draw(canvas, &program).ok()).count();
             }
-        }
-        if let Ok(program) = depths.link(&shaders[0], &shaders[1]) {
-            drawn += canvases.iter_mut().filter_map(|canvas| depths.draw(canvas, &program).ok()).count();
         }
     }
     assert!(drawn > 1000);
