@@ -222,3 +222,15 @@ fn bench_prints_the_fields_of_the_reference() {
         assert!(json[field].is_f64(), "{field}");
     }
 }
+
+#[test]
+fn the_commands_in_the_manual_run_as_written() {
+    let (folder, manual) = (Folder::new(), include_str!("../../docs/command-line.md"));
+    let script = manual.split_once("```sh\n").and_then(|(_, rest)| rest.split_once("```")).unwrap().0;
+    let script = format!("set -e\nchrisgfx() {{ \"$CHRISGFX\" \"$@\"; }}\n{script}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script]).env("CHRISGFX", env!("CARGO_BIN_EXE_chrisgfx")).current_dir(folder.0.path());
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(folder.read("waves.png").starts_with(b"\x89PNG"));
+}

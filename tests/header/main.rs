@@ -80,17 +80,3 @@ fn the_committed_header_is_the_generated_one() {
         "the header is stale: run `UPDATE=1 cargo test --test header`"
     );
 }
-
-#[test]
-fn the_header_declares_every_exported_function() {
-    let (header, export) =
-        (header(), regex_lite::Regex::new(r#"no_mangle\)\]\s*pub (?:unsafe )?extern "C" fn (\w+)"#).unwrap());
-    let files = walkdir::WalkDir::new(in_repository("src/ffi"))
-        .into_iter()
-        .filter_map(|file| fs::read_to_string(file.ok()?.path()).ok());
-    let names: Vec<_> = files
-        .flat_map(|text| export.captures_iter(&text).map(|found| found[1].to_owned()).collect::<Vec<_>>())
-        .collect();
-    assert!(names.len() > 94);
-    assert_eq!(names.iter().find(|name| !header.contains(&format!("{name}("))), None);
-}

@@ -1,0 +1,106 @@
+//! The shape of the crate: what is public, what depends on what, and where `unsafe` is.
+//!
+//! What is public must keep working, so a change to it shows in `rust.txt` or `c.txt`. `UPDATE=1` rewrites those.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use regex_lite::Regex;
+use support::in_repository;
+
+/// Each uses only those before it.
+const LAYERS: [&str; 14] = [
+    "limits", "platform", "mem", "csir", "glsl", "target", "compute", "program", "backend", "soft", "virgl", "gfx3d",
+    "chrisos", "ffi",
+];
+
+/// The library's source files, by their paths below `src`.
+fn sources() -> impl Iterator<Item = (PathBuf, String)> {
+    let files = walkdir::WalkDir::new(in_repository("src"))
+        .sort_by_file_name()
+        .into_iter()
+        .map(|file| file.unwrap().into_path());
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).filter_map(|path| {
+        let name = path.strip_prefix(in_repository("src")).unwrap().to_owned();
+        (!name.starts_with("bin")).then(|| (name, fs::read_to_string(&path).unwrap()))
+    })
+}
+
+fn assert_snapshot(name: &str, lines: impl Iterator<Item = String>) {
+    let (path, actual) = (in_repository("tests/api").join(name), lines.map(|line| line + "\n").collect::<String>());
+    if std::env::var_os("UPDATE").is_some() {
+        fs::write(&path, &actual).unwrap();
+    }
+    let expected = fs::read_to_string(path).unwrap();
+    let missing_from = |text: &str, other: &str| {
+        text.lines().filter(|line| !other.contains(&format!("{line}\n"))).collect::<Vec<_>>().join("\n")
+    };
+    assert!(
+        actual == expected,
+        "gone:\n{}\nnew:\n{}",
+        missing_from(&expected, &actual),
+        missing_from(&actual, &expected)
+    );
+}
+
+#[test]
+fn modules_depend_one_way() {
+    let paths = Regex::new(r"crate::(\w+|\{[^;]*\})").unwrap();
+    for (name, text) in sources().filter(|(name, _)| {
+        name != Path::new("lib.rs") && !name.iter().any(|part| part == "tests" || part == "tests.rs")
+    }) {
+        let module = name.iter().next().and_then(|first| Path::new(first).file_stem()).unwrap();
+        let layer =
+            LAYERS.iter().position(|layer| module == *layer).unwrap_or_else(|| panic!("{module:?} is in no layer"));
+        let code = text
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        for used in paths.captures_iter(&code.collect::<String>()) {
+            let later = used[1].split(|c: char| !c.is_alphanumeric()).find(|word| LAYERS[layer + 1..].contains(word));
+            assert_eq!(later, None, "{} uses a later module", name.display());
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_place_that_allows_unsafe() {
+    let manual = fs::read_to_string(in_repository("docs/safety.md")).unwrap();
+    for (name, _) in sources().filter(|(_, text)| text.contains("unsafe_code")) {
+        let place = name.display().to_string().replace("mod.rs", "");
+        assert!(manual.contains(&format!("`src/{place}`")), "docs/safety.md does not list src/{place}");
+    }
+}
+
+#[test]
+fn the_exported_c_symbols_are_those_of_the_snapshot() {
+    let export = Regex::new(r#"no_mangle\)\]\s*pub (?:unsafe )?extern "C" fn (\w+)"#).unwrap();
+    let mut names: Vec<_> = sources()
+        .flat_map(|(_, text)| export.captures_iter(&text).map(|found| found[1].to_owned()).collect::<Vec<_>>())
+        .collect();
+    names.sort();
+    let header = fs::read_to_string(in_repository("src/ffi/chrisgfx.h")).unwrap();
+    assert_eq!(names.iter().find(|name| !header.contains(&format!("{name}("))), None, "missing from the header");
+    assert_snapshot("c.txt", names.into_iter());
+}
+
+#[test]
+#[ignore = "builds the documentation"]
+fn the_public_rust_api_is_that_of_the_snapshot() {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("api");
+    let mut rustdoc = Command::new(env!("CARGO"));
+    rustdoc
+        .args(["rustdoc", "--quiet", "--lib", "--no-default-features", "--features", "virglrenderer", "--target-dir"])
+        .arg(&target);
+    rustdoc.args(["--", "-Zunstable-options", "--output-format", "json"]).env("RUSTC_BOOTSTRAP", "chrisgfx");
+    assert!(rustdoc.current_dir(in_repository("")).status().unwrap().success());
+    let api = public_api::Builder::from_rustdoc_json(target.join("doc/chrisgfx.json"));
+    let api = api.omit_blanket_impls(true).omit_auto_trait_impls(true).omit_auto_derived_impls(true).build().unwrap();
+    assert_snapshot("rust.txt", api.items().map(ToString::to_string));
+}
