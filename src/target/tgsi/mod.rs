@@ -113,3 +113,41 @@ impl Text<'_> {
 }
 
 const NOT_HARDENED: Error = Error::Unsupported("TGSI for code outside the hardened form");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The instructions for a fragment shader with the input `v`, the output `c` and the uniform `u`.
+    fn instructions(body: &str) -> Vec<String> {
+        let text = format!(
+            "(:module :fragment (:global v :input :vec4 :location 0) (:global c :output :vec4 :location 0)
+               (:global u :uniform :vec4) (:function main () :void (x (:load v)) (k (:load u)) {body} (:return))
+               (:entry-point main))"
+        );
+        let module = csir::text::read(Scratch::leaked(), text.as_bytes(), &Limits::GENERAL).unwrap();
+        let mut code = Vec::new();
+        Tgsi.compile(&module, &Limits::GENERAL, &mut |piece| code.extend(piece)).unwrap();
+        let lines = str::from_utf8(&code).unwrap().lines().skip(1);
+        lines.filter(|line| !line.starts_with(['D', 'I', 'P'])).map(String::from).collect()
+    }
+
+    #[test]
+    fn swizzles_negation_uniforms_and_a_product_make_one_instruction() {
+        let code = instructions("(s (:swizzle k 3 2 1 0)) (p (:multiply x s)) (d (:subtract p k)) (:store c d)");
+        assert_eq!(code, ["MAD TEMP[0], IN[0], CONST[0][0].wzyx, -CONST[0][0]", "MOV OUT[0], TEMP[0]", "END"]);
+    }
+
+    #[test]
+    fn an_exact_product_stays_apart() {
+        let code = instructions("(p (:multiply x k :exact t)) (s (:add p x)) (:store c s)");
+        assert!(code[0].starts_with("MUL_PRECISE ") && code[1].starts_with("ADD "), "{code:?}");
+    }
+
+    #[test]
+    fn a_long_chain_takes_two_temporaries() {
+        let chain: String = (1..=50).map(|n| format!("(x{n} (:sin x{}))", n - 1)).collect();
+        let code = instructions(&format!("(x0 (:abs x)) {chain} (:store c x50)"));
+        assert!(code.len() > 200 && code.iter().all(|line| !line.contains("TEMP[2]")));
+    }
+}

@@ -48,9 +48,6 @@ pub(super) fn read(file: &mut Reader, module: &mut Module, limits: &Limits) -> R
     let mut builder = Builder::verbatim(module);
     for function in builder.functions() {
         let count = file.count()?;
-        if count == 0 {
-            continue;
-        }
         instructions.spend(count)?;
         builder.begin_function(function)?;
         values.clear();
