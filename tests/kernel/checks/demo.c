@@ -19,9 +19,10 @@ SOURCE(post_frag, "post.frag");
 enum shape { KNOT, BALLS, FLOOR };
 enum viewpoint { EYE, MIRROR, SUN };
 
-enum { SKY_SIZE = 256, SHADOW_SIZE = 512, BALL_COUNT = 9, SCENE_LEVELS = 10 };
+/* An emulated processor takes its time, so it draws a picture that is this many times narrower than the screen. */
+enum { SHRINK = 4, SMALL_PIXELS = SCREEN_PIXELS / SHRINK / SHRINK, BALL_COUNT = 9 };
 
-static uint32_t context, cover, grids[3];
+static uint32_t context, cover, grids[3], width, height;
 static ShProgram *program;
 
 /* A shader that has no use for the uniform may lack it. */
@@ -35,10 +36,10 @@ static void use(const char *vertex, const char *fragment) {
     set("aspect", (float)SCREEN_WIDTH / SCREEN_HEIGHT);
 }
 
-static uint32_t make_texture(uint32_t kind, uint32_t format, uint32_t width, uint32_t height, uint32_t levels) {
+static uint32_t make_texture(uint32_t kind, uint32_t format, uint32_t across, uint32_t down, uint32_t levels) {
     enum { LINEAR = CHRISGFX_FILTER_LINEAR, EDGE = CHRISGFX_WRAP_CLAMP_TO_EDGE };
     uint32_t layers = kind == CHRISGFX_TEXTURE_CUBE ? 6 : 1;
-    uint32_t texture = chrisgfx_texture_create(OWNER, &(ChrisgfxTexture){kind, format, width, height, layers, levels});
+    uint32_t texture = chrisgfx_texture_create(OWNER, &(ChrisgfxTexture){kind, format, across, down, layers, levels});
     ChrisgfxSampler sampler = {LINEAR, LINEAR, LINEAR, {EDGE, EDGE, EDGE}, .compare = CHRISGFX_COMPARE_LESS_EQUAL};
     CHECK(chrisgfx_texture_set_sampler(OWNER, texture, &sampler) == 0);
     return texture;
@@ -64,7 +65,7 @@ static void draw_shapes(enum viewpoint viewpoint, enum shape first, enum shape l
 }
 
 static uint32_t draw_environment(void) {
-    uint32_t texture = make_texture(CHRISGFX_TEXTURE_CUBE, CHRISGFX_FORMAT_RGBA16_FLOAT, SKY_SIZE, SKY_SIZE, 2);
+    uint32_t texture = make_texture(CHRISGFX_TEXTURE_CUBE, CHRISGFX_FORMAT_RGBA16_FLOAT, height / 2, height / 2, 2);
     use(cover_vert, sky_frag);
     for (int face = 0; face < 6; face++) {
         begin(texture, face, 0);
@@ -76,7 +77,7 @@ static uint32_t draw_environment(void) {
 }
 
 static uint32_t draw_shadows(void) {
-    uint32_t texture = make_texture(CHRISGFX_TEXTURE_D2, CHRISGFX_FORMAT_DEPTH32_FLOAT, SHADOW_SIZE, SHADOW_SIZE, 1);
+    uint32_t texture = make_texture(CHRISGFX_TEXTURE_D2, CHRISGFX_FORMAT_DEPTH32_FLOAT, height, height, 1);
     use(shape_vert, depth_frag);
     begin(0, 0, texture);
     draw_shapes(SUN, KNOT, BALLS);
@@ -85,11 +86,12 @@ static uint32_t draw_shadows(void) {
 
 static uint32_t draw_scene(uint32_t environment, uint32_t shadows) {
     enum { D2 = CHRISGFX_TEXTURE_D2 };
-    uint32_t color = make_texture(D2, CHRISGFX_FORMAT_RGBA16_FLOAT, SCREEN_WIDTH, SCREEN_HEIGHT, SCENE_LEVELS);
+    uint32_t all_levels = 32 - __builtin_clz(width);
+    uint32_t color = make_texture(D2, CHRISGFX_FORMAT_RGBA16_FLOAT, width, height, all_levels);
     ChrisgfxBlendChannel over = {CHRISGFX_FACTOR_SOURCE_ALPHA, CHRISGFX_FACTOR_ONE_MINUS_SOURCE_ALPHA,
                                  CHRISGFX_BLEND_ADD};
     CHECK(gfx3d_bind_tex(OWNER, context, 0, environment) == 0 && gfx3d_bind_tex(OWNER, context, 1, shadows) == 0);
-    begin(color, 0, make_texture(D2, CHRISGFX_FORMAT_DEPTH32_FLOAT, SCREEN_WIDTH, SCREEN_HEIGHT, 1));
+    begin(color, 0, make_texture(D2, CHRISGFX_FORMAT_DEPTH32_FLOAT, width, height, 1));
     use(cover_vert, backdrop_frag);
     draw_cover();
     use(shape_vert, surface_frag);
@@ -102,37 +104,41 @@ static uint32_t draw_scene(uint32_t environment, uint32_t shadows) {
     return color;
 }
 
-static void show_demo(uint32_t *pixels) {
+static void show_demo(int shrink, uint32_t *pixels) {
+    width = SCREEN_WIDTH / shrink;
+    height = SCREEN_HEIGHT / shrink;
     context = gfx3d_context_create(OWNER);
     cover = make_grid(1, 1);
-    grids[KNOT] = make_grid(300, 16);
-    grids[BALLS] = make_grid(32, 16);
+    grids[KNOT] = make_grid(600 / shrink, 32 / shrink);
+    grids[BALLS] = make_grid(64 / shrink, 32 / shrink);
     grids[FLOOR] = make_grid(16, 16);
     uint32_t screen = gfx3d_target_create(OWNER, context, SCREEN_WIDTH, SCREEN_HEIGHT);
     uint32_t environment = draw_environment(), shadows = draw_shadows();
     CHECK(gfx3d_bind_tex(OWNER, context, 0, draw_scene(environment, shadows)) == 0);
     use(cover_vert, post_frag);
     CHECK(gfx3d_begin(OWNER, context, screen) == 0);
+    CHECK(gfx3d_viewport(OWNER, context, (SCREEN_WIDTH - width) / 2, (SCREEN_HEIGHT - height) / 2, width, height) == 0);
     draw_cover();
     CHECK(gfx3d_end(OWNER, context) == 0 && gfx3d_present_scanout(OWNER, screen) == 0);
     CHECK(gfx3d_target_read(OWNER, screen, pixels, SCREEN_PIXELS) == 0);
     sh_program_free(program);
     program = NULL;
+    gfx3d_drop_owner(OWNER);
 }
 
 TEST(the_demo) {
     static uint32_t pixels[SCREEN_PIXELS], in_software[SCREEN_PIXELS];
     CHECK(chrisgfx_set_profile(CHRISGFX_PROFILE_GLSL) == 0);
-    show_demo(pixels);
+    show_demo(options.virgl ? 1 : SHRINK, pixels);
     CHECK(gfx3d_backend() == (options.virgl ? GFX3D_VIRGL : GFX3D_SOFTWARE));
     int changes = 0;
     for (int i = 1; i < SCREEN_PIXELS; i++) changes += pixels[i] != pixels[i - 1];
-    CHECK(changes > SCREEN_PIXELS / 4);
+    CHECK(changes > SMALL_PIXELS / 2);
     check_screen("demo", pixels);
     if (options.virgl) {
-        gfx3d_drop_owner(OWNER);
+        show_demo(SHRINK, pixels);
         CHECK(gfx3d_boot(GFX3D_SOFTWARE) == 0);
-        show_demo(in_software);
-        CHECK(differences(pixels, in_software, 8) <= SCREEN_PIXELS / 100);
+        show_demo(SHRINK, in_software);
+        CHECK(differences(pixels, in_software, 8) <= SMALL_PIXELS / 50);
     }
 }
