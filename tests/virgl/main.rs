@@ -10,6 +10,7 @@ mod outputs;
 mod probe;
 mod rig;
 mod scenes;
+mod shaders;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
