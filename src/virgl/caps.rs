@@ -57,6 +57,8 @@ pub(super) struct Caps {
     pub uniform_buffer_slots: u32,
     /// Whether it can compile a program before the first draw.
     pub links_shaders: bool,
+    /// Such a host silently ignores a sampler's bias, and the origin of the fragment coordinate.
+    pub is_gles: bool,
 }
 
 impl Caps {
@@ -70,8 +72,9 @@ impl Caps {
         require(rendered.has(Format::Bgra8), "BGRA targets")?;
         require(word(offset::RENDER_TARGETS) >= 4, "four colour outputs")?;
         require(word_or(offset::VERTEX_ATTRIBUTES, 16) >= 16, "16 attributes")?;
+        let is_gles = word(offset::CAPABILITY_BITS) & HOST_IS_GLES != 0;
         // Desktop OpenGL reads any texture back.
-        let limits_readback = word(offset::CAPABILITY_BITS) & HOST_IS_GLES != 0 && word(offset::READBACK_FORMATS) != 0;
+        let limits_readback = is_gles && word(offset::READBACK_FORMATS) != 0;
         let constant_bytes =
             word_or(offset::VERTEX_CONSTANT_BYTES, 4096).min(word_or(offset::FRAGMENT_CONSTANT_BYTES, 4096));
         Ok(Self {
@@ -86,6 +89,7 @@ impl Caps {
             constant_slots: constant_bytes / 16,
             uniform_buffer_slots: (word_or(offset::UNIFORM_BLOCK_BYTES, 16384) / 16).min(MAX_UNIFORM_SLOTS),
             links_shaders: word(offset::FEATURE_VERSION) >= FIRST_VERSION_THAT_LINKS,
+            is_gles,
         })
     }
 

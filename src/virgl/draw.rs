@@ -70,6 +70,7 @@ impl Session<'_> {
         // Bringing things to the GPU disturbs what is bound, so all of that comes first.
         let program = self.program(store, draw.program)?;
         for binding in Stage::BOTH.into_iter().flat_map(|stage| draw.textures[stage]).flatten() {
+            require(binding.sampler.lod_bias == 0.0 || !self.renderer.caps.is_gles, "a bias in a sampler")?;
             self.texture(store, binding.image)?;
         }
         if UTILITY_RING.end - self.renderer.ring.next < Ring::DRAW_BYTES {

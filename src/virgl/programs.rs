@@ -41,6 +41,7 @@ pub(super) struct Program {
     /// A bit for each colour attachment that is written.
     pub colors: u8,
     pub sizes_points: bool,
+    reads_fragment_coord: bool,
     pub has_uniform_buffer: PerStage<bool>,
     pub sampler_kinds: PerStage<[TextureKind; MAX_SAMPLERS]>,
 }
@@ -52,6 +53,9 @@ impl Program {
             match (stage, global.space, module.ty(global.ty)) {
                 (Stage::Vertex, Space::Input, _) => self.attributes |= bit,
                 (Stage::Vertex, Space::Output, _) => self.sizes_points |= global.built_in == Some(BuiltIn::PointSize),
+                (Stage::Fragment, Space::Input, _) => {
+                    self.reads_fragment_coord |= global.built_in == Some(BuiltIn::FragmentCoord);
+                }
                 (Stage::Fragment, Space::Output, _) => self.colors |= bit as u8,
                 (_, Space::Handle, Type::Texture(texture)) => {
                     if let Some(kind) = global.binding.and_then(|at| self.sampler_kinds[stage].get_mut(at as usize)) {
@@ -80,11 +84,14 @@ impl Session<'_> {
             attributes: 0,
             colors: if executable.broadcasts_color { u8::MAX } else { 0 },
             sizes_points: false,
+            reads_fragment_coord: false,
             has_uniform_buffer: PerStage::default(),
             sampler_kinds: PerStage { vertex: [TextureKind::D2; _], fragment: [TextureKind::D2; _] },
         };
         let vertex = self.translate(executable, Stage::Vertex, &mut program)?;
         let fragment = self.translate(executable, Stage::Fragment, &mut program)?;
+        let turns_origin = program.reads_fragment_coord && executable.fragment_coord_from_top;
+        require(!(turns_origin && self.renderer.caps.is_gles), "a gl_FragCoord that counts from the top")?;
         // After this, a dead context loses nothing but the new shaders.
         self.checkpoint()?;
         // One failure may still be the device's, so it takes two.

@@ -5,7 +5,7 @@ use chrisgfx::csir::Stage;
 use chrisgfx::gfx3d::*;
 use chrisgfx::glsl::{Options, Profile};
 use chrisgfx::platform::Host;
-use chrisgfx::program::Compiler;
+use chrisgfx::program::{Compiler, Program};
 use zerocopy::IntoBytes;
 
 use crate::probe::*;
@@ -163,21 +163,37 @@ fn full_chrisos_tables_fit_its_driver() {
     probe.assert_quiet_and_empty();
 }
 
+fn chrisos_fragment_coord() -> Program {
+    let compiler = Compiler::new(Host::shared(), Options::new(Profile::ChrisOs));
+    let compile = |stage, text| compiler.compile(stage, "", text).unwrap();
+    let vertex = "in vec2 corner; void main() { gl_Position = vec4(corner, 0.0, 1.0); }";
+    let fragment = "out vec4 color; void main() { color = vec4(gl_FragCoord.xy / 128.0, 0.0, 1.0); }";
+    compiler.link(&compile(Stage::Vertex, vertex), &compile(Stage::Fragment, fragment)).unwrap()
+}
+
 #[test]
 fn chrisos_counts_fragments_from_the_top() {
     agree(|rig| {
-        let compiler = Compiler::new(Host::shared(), Options::new(Profile::ChrisOs));
-        let vertex = compiler.compile(
-            Stage::Vertex,
-            "",
-            "in vec2 corner; void main() { gl_Position = vec4(corner, 0.0, 1.0); }",
-        );
-        let fragment = "out vec4 color; void main() { color = vec4(gl_FragCoord.xy / 128.0, 0.0, 1.0); }";
-        rig.use_program(
-            &compiler.link(&vertex.unwrap(), &compiler.compile(Stage::Fragment, "", fragment).unwrap()).unwrap(),
-        );
+        rig.use_program(&chrisos_fragment_coord());
         rig.draw_square();
     });
+}
+
+#[test]
+fn what_an_opengl_es_host_would_ignore_is_refused() {
+    let Some(probe) = Probe::new() else { return };
+    let (capability_bits, host_is_gles) = (392, 1 << 19);
+    probe.record().capset_edits = vec![(capability_bits, host_is_gles)];
+    let (mut rig, mut biased) = (Rig::virgl(&probe), Sampler::default());
+    biased.lod_bias = 1.0;
+    let (texture, square) = (rig.client().create_solid_texture(0).unwrap(), rig.mesh(&CORNERS, &SQUARE, Indices::None));
+    rig.shade_square("uniform sampler2D image;", "texture(image, gl_FragCoord.xy)");
+    rig.bind(0, texture, biased);
+    rig.begin(rig.target);
+    let (mut client, context) = rig.parts();
+    assert_eq!(client.draw(context, square), Err(Error::Unsupported("a bias in a sampler")));
+    let from_the_top = client.create_instance(context, &chrisos_fragment_coord());
+    assert_eq!(from_the_top, Err(Error::Unsupported("a gl_FragCoord that counts from the top")));
 }
 
 #[test]
