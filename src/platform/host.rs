@@ -5,6 +5,7 @@ use std::alloc::{self, Layout};
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use super::pool::Pool;
 use super::{BLOCK_ALIGNMENT, Platform, Simd};
 
 /// The standard library's allocator, clock and threads.
@@ -12,12 +13,13 @@ use super::{BLOCK_ALIGNMENT, Platform, Simd};
 pub struct Host {
     threads: usize,
     simd: Simd,
+    pool: Pool,
 }
 
 impl Host {
     /// A platform that draws on `threads` threads, with no wider vectors than `simd`.
     pub fn new(threads: usize, simd: Simd) -> Self {
-        Self { threads: threads.max(1), simd }
+        Self { threads: threads.max(1), simd, pool: Pool::new(threads.saturating_sub(1)) }
     }
 
     /// The platform that needs no set-up: one thread, and the widest vectors of the processor.
@@ -27,7 +29,7 @@ impl Host {
     }
 }
 
-// SAFETY: blocks come from the global allocator with the required alignment, and scoped threads are joined.
+// SAFETY: blocks come from the global allocator with the required alignment, and the pool waits for every call.
 unsafe impl Platform for Host {
     fn allocate(&self, bytes: usize) -> Option<NonNull<u8>> {
         let layout = Layout::from_size_align(bytes.max(1), BLOCK_ALIGNMENT).ok()?;
@@ -54,12 +56,7 @@ unsafe impl Platform for Host {
     }
 
     fn parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
-        std::thread::scope(|scope| {
-            for index in 1..count {
-                scope.spawn(move || job(index));
-            }
-            (0..count.min(1)).for_each(job);
-        });
+        self.pool.run(count, job);
     }
 
     fn relax(&self) {

@@ -4,6 +4,8 @@
 
 #[cfg(any(test, feature = "std"))]
 mod host;
+#[cfg(any(test, feature = "std"))]
+mod pool;
 
 use core::ptr::NonNull;
 

@@ -78,6 +78,8 @@ pub(super) struct Material {
 pub(super) enum Route {
     /// The nearest one wins, so visibility is settled first, in any order.
     Opaque,
+    /// The same, but the shader may discard, so it has to run first.
+    Cutout,
     /// One after another.
     Ordered,
 }
@@ -360,11 +362,13 @@ impl Pass {
         }
         let replaces = state.color_mask.is_all() && state.blend.is_none() && written().all(|written| written);
         let nearest_wins = matches!(state.depth_test, Some(Compare::Less | Compare::LessEqual)) && state.depth_write;
-        let opaque = nearest_wins
-            && state.stencil.is_none()
-            && !pipeline.tests_late()
-            && (replaces || state.color_mask.is_empty());
-        Self { state, bounds, route: if opaque { Route::Opaque } else { Route::Ordered } }
+        let any_order = nearest_wins && state.stencil.is_none() && (replaces || state.color_mask.is_empty());
+        let route = match (any_order, pipeline.tests_late()) {
+            (true, false) => Route::Opaque,
+            (true, true) => Route::Cutout,
+            (false, _) => Route::Ordered,
+        };
+        Self { state, bounds, route }
     }
 }
 

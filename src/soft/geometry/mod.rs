@@ -17,7 +17,7 @@ pub(super) use bins::{Bins, Triangle};
 use cull::Culler;
 pub(super) use cull::{Corners, SMALL_SIDE};
 use vertices::ClipSpace;
-pub(super) use vertices::{ScreenPoint, Vertices, Viewport};
+pub(super) use vertices::{ScreenPoint, Vertices, Viewport, depth_of};
 
 use super::budget::Meter;
 use super::frame::{Call, Patch};

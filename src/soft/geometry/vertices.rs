@@ -77,6 +77,11 @@ impl<S: Lanes> ScreenPoint<S> {
     }
 }
 
+/// The depth of the vertex at `offset`.
+pub(in crate::soft) fn depth_of(vertices: &[u8], offset: u32) -> f32 {
+    vertices[offset as usize + 8..].first_chunk().copied().map_or(0.0, f32::from_ne_bytes)
+}
+
 /// Moves a vertex, by subpixels.
 pub(super) fn nudge(slot: &mut Slot, [x, y]: [i32; 2]) {
     (slot[0], slot[1]) = (slot[0].wrapping_add_signed(x << FLAG_BITS), slot[1].wrapping_add_signed(y));

@@ -9,6 +9,8 @@ use super::depth_stencil::Tests;
 use super::interpolate::{self, Barycentric, Gradient, Pixels};
 use super::output;
 use super::setup::DepthPlane;
+use crate::mem::{Buffer, OutOfMemory};
+use crate::platform::Platform;
 use crate::soft::budget::Meter;
 use crate::soft::geometry::{Corners, Triangle};
 use crate::soft::grid::TILE_PIXELS;
@@ -21,17 +23,39 @@ use crate::soft::simd::{Lanes, WIDTH, Words};
 pub(super) struct Batch {
     pub vectors: usize,
     pub block_count: usize,
-    pub blocks: [u8; VECTORS],
-    /// The lanes of each that are to be written.
+    pub fragments: [Fragment; VECTORS],
+    /// The lanes of each vector that are to be written.
     pub lanes: [u8; VECTORS],
-    /// Whether each block faces away.
-    backs: [bool; VECTORS],
     /// For a block whose tests come late, its depth. For single pixels, their places in a plane.
     pub extra: Row,
 }
 
+/// One thread's memory for shading.
+pub(super) struct Workbench {
+    /// Just one.
+    batch: Buffer<Batch>,
+    gradients: Buffer<Gradient>,
+    workspace: Workspace,
+    pub canvas: Canvas,
+}
+
+impl Workbench {
+    pub fn new(platform: &'static dyn Platform) -> Self {
+        let (workspace, canvas) = (Workspace::new(platform), Canvas::new(platform));
+        Self { batch: Buffer::new(platform), gradients: Buffer::new(platform), workspace, canvas }
+    }
+
+    pub fn reserve(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
+        self.batch.resize(1, Batch::default())?;
+        self.gradients.resize(self.gradients.len().max(pipeline.smooth), Gradient::default())?;
+        self.workspace.reserve(&pipeline.fragment)
+    }
+}
+
 pub(super) struct Shading<'a, 'm> {
-    site: &'a Site<'a>,
+    pub site: &'a Site<'a>,
+    /// The run.
+    pub triangles: &'a [Triangle],
     pub pipeline: &'a Pipeline,
     resources: Resources<'a>,
     needs_quads: bool,
@@ -47,27 +71,25 @@ pub(super) struct Shading<'a, 'm> {
 
 impl<'a, 'm> Shading<'a, 'm> {
     #[inline(always)]
-    #[expect(clippy::too_many_arguments)]
     pub fn new(
         site: &'a Site,
+        triangles: &'a [Triangle],
         material: u32,
-        batch: &'a mut Batch,
-        gradients: &'a mut [Gradient],
-        workspace: &'a mut Workspace,
-        canvas: &'a mut Canvas,
+        workbench: &'a mut Workbench,
         tests: Option<Tests<'a>>,
         meter: &'a mut Meter<'m>,
     ) -> Option<Self> {
-        let scene = site.round.scene;
+        let (scene, Workbench { batch, gradients, workspace, canvas }) = (site.round.scene, workbench);
         let material = &scene.frame.materials[material as usize];
         let pipeline = &**scene.pipelines.get(material.program)?;
         Some(Self {
             site,
+            triangles,
             pipeline,
             resources: scene.frame.resources(material.arguments, &scene.store.images),
             needs_quads: material.needs_quads,
             has_other_inputs: pipeline.smooth < pipeline.varyings.len() || !pipeline.built_ins.is_empty(),
-            batch,
+            batch: &mut batch[0],
             gradients: &mut gradients[..pipeline.smooth],
             workspace,
             canvas,
@@ -90,13 +112,7 @@ impl<'a, 'm> Shading<'a, 'm> {
 
     /// Adds whole blocks. If their tests come late, they are of one triangle, with this `depth`.
     #[inline(always)]
-    pub fn add_blocks<S: Lanes>(
-        &mut self,
-        simd: S,
-        triangles: &[Triangle],
-        fragments: &[Fragment],
-        depth: Option<&DepthPlane<S>>,
-    ) {
+    pub fn add_blocks<S: Lanes>(&mut self, simd: S, fragments: &[Fragment], depth: Option<&DepthPlane<S>>) {
         if fragments.is_empty() {
             return;
         }
@@ -105,7 +121,7 @@ impl<'a, 'm> Shading<'a, 'm> {
             || {
                 let mut fragments = fragments;
                 while let Some(number) = fragments.first().map(|fragment| fragment.triangle()) {
-                    let triangle = &triangles[number];
+                    let triangle = &self.triangles[number];
                     let corners = interpolate::load_triangle(simd, self.site, self.pipeline, triangle, self.gradients);
                     let barycentric = Barycentric::new(&corners, self.site.origin);
                     while let [fragment, rest @ ..] = fragments
@@ -137,9 +153,9 @@ impl<'a, 'm> Shading<'a, 'm> {
             self.other_inputs(simd, &Pixels { triangles, x, y, weights }, vector);
         }
         if let Some(depth) = depth {
-            (self.batch.extra.0[vector], self.batch.backs[vector]) = (depth.at(x, y).words(), triangle.is_back());
+            self.batch.extra.0[vector] = depth.at(x, y).words();
         }
-        (self.batch.blocks[vector], self.batch.lanes[vector]) = (fragment.block(), fragment.lanes());
+        (self.batch.fragments[vector], self.batch.lanes[vector]) = (fragment, fragment.lanes());
         (self.batch.vectors, self.batch.block_count) = (vector + 1, vector + 1);
         if vector + 1 == VECTORS {
             self.finish(simd);
@@ -148,7 +164,7 @@ impl<'a, 'm> Shading<'a, 'm> {
 
     /// Adds the first `count` of `pixels`, which has room to round them up to a vector. No block may follow them.
     #[inline(always)]
-    pub fn add_pixels<S: Lanes>(&mut self, simd: S, triangles: &[Triangle], pixels: &mut [u32], count: usize) {
+    pub fn add_pixels<S: Lanes>(&mut self, simd: S, pixels: &mut [u32], count: usize) {
         let Some(&last) = pixels[..count].last() else { return };
         // Shading a pixel again does no harm.
         pixels[count..count + WIDTH].fill(last);
@@ -160,8 +176,8 @@ impl<'a, 'm> Shading<'a, 'm> {
                     // The bits of a place are yyyy xxxx x y x.
                     let x = ((pixels >> 1) & 0b11_1110 | pixels & 1).to_float();
                     let y = ((pixels >> 6) & 0b1_1110 | (pixels >> 1) & 1).to_float();
-                    let triangles =
-                        (pixels >> TILE_PIXELS.ilog2() << size_of::<Triangle>().ilog2()).gather4(triangles.as_bytes());
+                    let triangles = (pixels >> TILE_PIXELS.ilog2() << size_of::<Triangle>().ilog2())
+                        .gather4(self.triangles.as_bytes());
                     let corners = Corners::gather([triangles[0], triangles[1], triangles[2]], self.site.round.vertices);
                     let inputs =
                         Pixels { triangles, x, y, weights: Barycentric::new(&corners, self.site.origin).at(x, y) };
@@ -224,13 +240,14 @@ impl<'a, 'm> Shading<'a, 'm> {
         self.meter.charge(outcome.work + (LANES * (8 + self.pipeline.varyings.len())) as u64);
         self.batch.lanes = (covered & !outcome.discarded).to_le_bytes();
         if let Some(tests) = self.tests.as_mut().filter(|_| self.pipeline.tests_late()) {
-            let Batch { vectors, blocks, lanes, backs, extra, .. } = &mut *self.batch;
+            let Batch { vectors, fragments, lanes, extra, .. } = &mut *self.batch;
             for vector in 0..VECTORS.min(*vectors) {
                 let depth = match self.pipeline.depth {
                     Some(row) => simd.load_float(&self.workspace.rows[row as usize].0[vector]).clamp(0.0, 1.0).as_int(),
                     None => simd.load_int(&extra.0[vector]),
                 };
-                lanes[vector] = tests.apply(blocks[vector], lanes[vector], depth, backs[vector]);
+                let fragment = fragments[vector].with_lanes(lanes[vector]);
+                lanes[vector] = tests.apply(fragment, &self.triangles[fragment.triangle()], depth);
             }
         }
     }

@@ -122,8 +122,8 @@ impl Farthest {
 
     /// Takes the farthest lane of `depths` as the bound of `cell`.
     #[inline(always)]
-    pub fn set<S: Lanes>(&mut self, cell: usize, depths: I32<S>) {
-        let depths = depths.max(depths.high_halves(depths));
+    pub fn set<S: Lanes>(&mut self, cell: usize, depths: F32<S>) {
+        let depths = depths.max(depths.as_int().high_halves(depths.as_int()).as_float());
         let depths = depths.max(depths.shuffle::<0b11_10_11_10>(depths));
         self.0[cell / WIDTH % CELL_ROWS].0[cell % WIDTH] = depths.max(depths.shuffle::<0b01>(depths)).words().0[0];
     }

@@ -1,7 +1,10 @@
 //! The stencil and depth tests in full, for one block at a time.
 
+use super::cover::Fragment;
+use super::order::{Ranking, wins};
 use crate::backend::{Compare, State, Stencil, StencilFace, StencilOp};
 use crate::soft::depth::{DepthTile, StencilPlane};
+use crate::soft::geometry::Triangle;
 use crate::soft::grid::Plane;
 use crate::soft::simd::{I32, Lanes, WIDTH};
 
@@ -9,35 +12,52 @@ pub(super) struct Tests<'a> {
     depth_test: Compare,
     depth_write: bool,
     depths: &'a mut Plane,
+    /// It settles ties if triangles come out of order.
+    ranking: Option<Ranking<'a>>,
     stencil: Option<(&'a Stencil, &'a mut StencilPlane)>,
 }
 
 impl<'a> Tests<'a> {
     /// `None` if `state` has neither test.
-    pub fn new(state: &'a State, tile: &'a mut DepthTile) -> Option<Self> {
+    pub fn new(state: &'a State, tile: &'a mut DepthTile, ranking: Option<Ranking<'a>>) -> Option<Self> {
         (state.depth_test.is_some() || state.stencil.is_some()).then(|| Self {
             depth_test: state.depth_test.unwrap_or(Compare::Always),
             depth_write: state.depth_write,
             depths: tile.depths,
+            ranking,
             stencil: state.stencil.as_ref().zip(tile.stencils.as_deref_mut()),
         })
     }
 
+    /// The lanes of `fragment` that pass the depth test.
     #[inline(always)]
-    pub fn passes_depth<S: Lanes>(&self, block: u8, depth: I32<S>) -> I32<S> {
-        compare(self.depth_test, depth, depth.simd().load_int(&self.depths[usize::from(block)]))
+    pub fn passes_depth<S: Lanes>(&self, fragment: Fragment, depth: I32<S>) -> u8 {
+        let (simd, at) = (depth.simd(), usize::from(fragment.block()));
+        let old = simd.load_int(&self.depths[at]);
+        let passed = match &self.ranking {
+            Some(ranking) => {
+                wins([depth, simd.int(ranking.of(fragment.triangle()))], [old, simd.load_int(&ranking.plane[at])])
+            }
+            None => compare(self.depth_test, depth, old),
+        };
+        fragment.lanes() & passed.sign_bits()
     }
 
-    /// Tests `lanes`, updates stencil and depth, and gives those that pass.
+    /// Tests a `fragment` of `triangle`, updates stencil and depth, and gives the lanes that pass.
     #[inline(always)]
-    pub fn apply<S: Lanes>(&mut self, block: u8, lanes: u8, depth: I32<S>, back: bool) -> u8 {
-        let (simd, at) = (depth.simd(), usize::from(block));
-        let mut passed = lanes & self.passes_depth(block, depth).sign_bits();
+    pub fn apply<S: Lanes>(&mut self, fragment: Fragment, triangle: &Triangle, depth: I32<S>) -> u8 {
+        let (simd, at) = (depth.simd(), usize::from(fragment.block()));
+        let mut passed = self.passes_depth(fragment, depth);
         if let Some((stencil, values)) = &mut self.stencil {
-            passed = apply_stencil(if back { &stencil.back } else { &stencil.front }, &mut values[at], lanes, passed);
+            let face = if triangle.is_back() { &stencil.back } else { &stencil.front };
+            passed = apply_stencil(face, &mut values[at], fragment.lanes(), passed);
         }
         if self.depth_write {
             self.depths[at] = depth.if_else(simd.mask(passed), simd.load_to_update(&self.depths[at])).words();
+        }
+        if let Some(ranking) = &mut self.ranking {
+            let rank = simd.int(ranking.of(fragment.triangle()));
+            ranking.plane[at] = rank.if_else(simd.mask(passed), simd.load_to_update(&ranking.plane[at])).words();
         }
         passed
     }

@@ -11,16 +11,16 @@ mod cover;
 mod depth_stencil;
 mod interpolate;
 mod opaque;
+mod order;
 mod ordered;
 mod output;
 mod queue;
 mod setup;
 
-use batch::Batch;
-use color::Canvas;
+use batch::Workbench;
 pub(super) use color::ColorRows;
 use cover::{Farthest, Fragment, Scissor};
-use interpolate::Gradient;
+use order::{Order, Ranks};
 use queue::Queue;
 use setup::Group;
 
@@ -31,7 +31,7 @@ use super::geometry::{Bins, Triangle};
 use super::grid::{Bounds, Grid, TILE_BLOCKS, TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH};
 use super::pipeline::Pipeline;
 use super::render::Scene;
-use super::shader::Workspace;
+
 use super::simd::{Kernel, Lanes, WIDTH, Words};
 use crate::backend::{Format, MAX_COLOR_OUTPUTS};
 use crate::mem::{Buffer, OutOfMemory};
@@ -41,8 +41,6 @@ use crate::platform::Platform;
 const RUN_TRIANGLES: usize = 4096;
 /// The most fragments that wait for a run's visibility.
 const RUN_FRAGMENTS: usize = 8192;
-/// How many groups of large triangles are sorted together.
-const SORTED_GROUPS: usize = 8;
 
 /// What setting a triangle up in a tile, and testing one block, count for in the units of the work budget.
 const TRIANGLE_WORK: u64 = 128;
@@ -70,17 +68,15 @@ pub(super) struct Painter {
     queue: Queue,
     /// The run at hand.
     triangles: Buffer<Triangle>,
-    visibility: opaque::Visibility,
-    /// The blocks that its triangles cover.
+    order: Order,
+    ranks: Ranks,
+    /// Just one: the triangles that are set up, and the masks of the pass.
+    search: Buffer<(Group, Scissor)>,
+    /// The blocks that they cover.
     fragments: Buffer<Fragment>,
     /// Single pixels to shade.
     pixels: Buffer<u32>,
-    groups: Buffer<Group>,
-    scissor: Buffer<Scissor>,
-    shading: Buffer<Batch>,
-    gradients: Buffer<Gradient>,
-    workspace: Workspace,
-    canvas: Canvas,
+    workbench: Workbench,
 }
 
 impl Painter {
@@ -88,15 +84,12 @@ impl Painter {
         Self {
             queue: Queue::new(platform),
             triangles: Buffer::new(platform),
-            visibility: opaque::Visibility::new(platform),
+            order: Order::new(platform),
+            ranks: Ranks::new(platform),
+            search: Buffer::new(platform),
             fragments: Buffer::new(platform),
             pixels: Buffer::new(platform),
-            groups: Buffer::new(platform),
-            scissor: Buffer::new(platform),
-            shading: Buffer::new(platform),
-            gradients: Buffer::new(platform),
-            workspace: Workspace::new(platform),
-            canvas: Canvas::new(platform),
+            workbench: Workbench::new(platform),
         }
     }
 
@@ -104,29 +97,27 @@ impl Painter {
     pub fn reserve_pipeline(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
         self.queue.reserve()?;
         self.triangles.resize(RUN_TRIANGLES, Triangle::default())?;
-        self.visibility.reserve()?;
+        self.order.reserve()?;
+        self.ranks.reserve()?;
+        self.search.resize(1, Default::default())?;
         self.fragments.resize(RUN_FRAGMENTS, Fragment::default())?;
         self.pixels.resize(TILE_PIXELS + 2 * WIDTH, 0)?;
-        self.groups.resize(SORTED_GROUPS, Group::default())?;
-        self.scissor.resize(1, Scissor::default())?;
-        self.shading.resize(1, Batch::default())?;
-        self.gradients.resize(self.gradients.len().max(pipeline.smooth), Gradient::default())?;
-        self.workspace.reserve(&pipeline.fragment)
+        self.workbench.reserve(pipeline)
     }
 
     pub fn reserve_colors(&mut self, formats: impl Iterator<Item = Format>) -> Result<(), OutOfMemory> {
-        self.canvas.reserve(formats)
+        self.workbench.canvas.reserve(formats)
     }
 
     pub fn paint(&mut self, round: &Round, band: &mut Band, meter: &mut Meter) {
         let framebuffer = round.scene.framebuffer;
         let columns = Grid::covering(framebuffer.width, framebuffer.height).columns;
-        self.canvas.arrange(&band.colors, round.clear_color);
+        self.workbench.canvas.arrange(&band.colors, round.clear_color);
         for column in 0..columns {
             if !meter.is_spent() && self.queue.open(round, band.row * columns + column) {
                 round.scene.level.dispatch(PaintTile { painter: self, round, band, column, meter });
             } else {
-                self.canvas.skip(&mut band.colors, column);
+                self.workbench.canvas.skip(&mut band.colors, column);
             }
         }
     }
@@ -164,13 +155,13 @@ impl Kernel for PaintTile<'_, '_, '_> {
         let Self { painter, round, band, column, meter } = self;
         let origin = [(column * TILE_WIDTH) as i32, (band.row * TILE_HEIGHT) as i32];
         let mut depth = band.depth.as_mut().map(|band| Depth { tile: band.tile(column), farthest: Farthest::UNKNOWN });
-        painter.canvas.load(simd, &band.colors, column);
+        painter.workbench.canvas.load(simd, &band.colors, column);
         meter.charge(BLOCK_WORK * TILE_BLOCKS as u64);
         while !meter.is_spent()
             && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
         {
             let site = Site { round, pass, origin, bounds: pass.bounds.in_tile(origin) };
-            painter.scissor[0].set(simd, site.bounds);
+            painter.search[0].1.set(simd, site.bounds);
             meter.charge(TRIANGLE_WORK * count as u64);
             if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
                 && let Some(cleared) = depth.tile.fill_depth()
@@ -182,6 +173,6 @@ impl Kernel for PaintTile<'_, '_, '_> {
                 (_, depth) => ordered::draw(simd, painter, &site, count, depth.as_mut(), meter),
             }
         }
-        painter.canvas.store(simd, &mut band.colors, column);
+        painter.workbench.canvas.store(simd, &mut band.colors, column);
     }
 }

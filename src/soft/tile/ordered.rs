@@ -1,21 +1,26 @@
-//! A run whose fragments must meet the target one after another: blended, stencilled, masked or discarded.
+//! A run whose fragments are shaded as they come: blended, stencilled, masked or discarded.
 
-use zerocopy::IntoBytes;
+use core::ops::Range;
 
 use super::batch::Shading;
-use super::cover::{self, Bits, Cells, Farthest, Fragment, Visitor, pixels_of};
+use super::cover::{self, Bits, Cells, Farthest, Fragment, Scissor, Visitor, pixels_of};
 use super::depth_stencil::Tests;
+use super::order::Order;
+use super::setup::Group;
 use super::{BLOCK_WORK, Depth, Painter, Site};
 use crate::backend::Compare;
 use crate::soft::budget::Meter;
+use crate::soft::frame::Route;
 use crate::soft::grid::TILE_BLOCKS;
 use crate::soft::simd::{I32, Lanes, WIDTH};
+
+/// Twice as many as a triangle can have, since each is written before it is known to count.
+type Fragments = [Fragment; 2 * TILE_BLOCKS];
 
 /// Lists the blocks of one triangle.
 struct Listing<'a> {
     number: u32,
-    /// Twice as many as are needed, since each block is written before it is known to count.
-    fragments: &'a mut [Fragment; 2 * TILE_BLOCKS],
+    fragments: &'a mut Fragments,
     count: usize,
 }
 
@@ -38,6 +43,8 @@ pub(super) fn draw<S: Lanes>(
     mut depth: Option<&mut Depth>,
     meter: &mut Meter,
 ) {
+    let Painter { triangles, order, ranks, fragments, search, workbench, .. } = painter;
+    let (triangles, (group, scissor)) = (&triangles[..count], &mut search[0]);
     let (state, patches) = (&site.pass.state, &site.round.scene.frame.patches);
     if let Some(depth) = &mut depth {
         if state.stencil.is_some() {
@@ -47,18 +54,27 @@ pub(super) fn draw<S: Lanes>(
             depth.farthest = Farthest::UNKNOWN;
         }
     }
-    let mut first = 0;
-    while first < count {
-        let material = patches[painter.triangles[first].patch()].material;
-        let same = painter.triangles[first..count]
-            .iter()
-            .take_while(|triangle| patches[triangle.patch()].material == material);
-        let range = first..first + same.count();
-        first = range.end;
+    let mut ranking = (site.pass.route == Route::Cutout).then(|| ranks.begin_run(count, state.depth_test));
+    let mut range = 0..0;
+    for same in triangles.chunk_by(|a, b| patches[a.patch()].material == patches[b.patch()].material) {
+        range = range.end..range.end + same.len();
+        order.as_drawn(range.clone());
+        if ranking.is_some() {
+            order.front_first(range.clone(), triangles, site.round.vertices);
+        }
+        let ranking = ranking.as_mut().map(|ranking| ranking.reborrow());
+        let (tests, farthest) =
+            depth.as_mut().map(|depth| (Tests::new(state, &mut depth.tile, ranking), &depth.farthest)).unzip();
+        let material = patches[same[0].patch()].material;
+        let Some(mut shading) = Shading::new(site, triangles, material, workbench, tests.flatten(), meter) else {
+            return;
+        };
+        let mut search = Search { order, group, scissor, farthest, fragments: &mut fragments.as_chunks_mut().0[0] };
         simd.outlined(
             #[inline(always)]
-            || draw_material(simd, painter, site, material, range, depth.as_deref_mut(), meter),
+            || search.feed(simd, range.clone(), &mut shading),
         );
+        shading.finish(simd);
     }
 }
 
@@ -67,64 +83,54 @@ fn only_nears(test: Option<Compare>) -> bool {
     matches!(test, Some(Compare::Less | Compare::LessEqual | Compare::Equal | Compare::Never))
 }
 
-#[inline(always)]
-fn draw_material<S: Lanes>(
-    simd: S,
-    painter: &mut Painter,
-    site: &Site,
-    material: u32,
-    range: core::ops::Range<usize>,
-    depth: Option<&mut Depth>,
-    meter: &mut Meter,
-) {
-    let Painter { triangles, fragments, groups, scissor, shading, gradients, workspace, canvas, .. } = painter;
-    let (state, group, scissor) = (&site.pass.state, &mut groups[0], &scissor[0]);
-    let Some(fragments) = fragments.first_chunk_mut() else { return };
-    let (tests, farthest) = depth.map(|depth| (Tests::new(state, &mut depth.tile), &depth.farthest)).unzip();
-    let Some(mut shading) =
-        Shading::new(site, material, &mut shading[0], gradients, workspace, canvas, tests.flatten(), meter)
-    else {
-        return;
-    };
-    let late = shading.pipeline.tests_late();
-    // What is behind the depth of now can be dropped at once, if that only comes nearer and failing has no effect.
-    let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
-    for first in range.clone().step_by(WIDTH) {
-        let (numbers, count) = (simd.ints([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32, WIDTH.min(range.end - first));
-        let live = group.set_up(site, triangles.as_bytes(), numbers, false) & u8::MAX >> (WIDTH - count);
-        for lane in Bits(live.into()) {
-            let (lane, triangle) = (lane % WIDTH, &triangles[first + lane]);
-            let (plane, mut listing) =
-                (group.depth(simd, lane), Listing { number: (first + lane) as u32, fragments, count: 0 });
-            let blocks = if triangle.is_large() {
-                let hidden = farthest.filter(|_| may_reject).map(|farthest| (&plane, farthest));
-                Cells::of(simd, group, lane, site.bounds, hidden).visit(simd, group, lane, scissor, &mut listing)
-            } else {
-                cover::small(simd, group, lane, scissor, &mut listing)
-            };
-            let mut count = listing.count;
-            shading.meter.charge(2 * BLOCK_WORK * blocks as u64);
-            if let Some(tests) =
-                shading.tests.as_mut().filter(|_| !late || may_reject && state.depth_test != Some(Compare::Equal))
-            {
-                for at in 0..core::mem::take(&mut count) {
-                    let (fragment, (x, y)) = (fragments[at], pixels_of(simd, fragments[at].block()));
-                    let lanes = if late {
-                        fragment.lanes() & tests.passes_depth(fragment.block(), plane.at(x, y)).sign_bits()
-                    } else {
-                        tests.apply(fragment.block(), fragment.lanes(), plane.at(x, y), triangle.is_back())
-                    };
-                    fragments[count] = fragment.with_lanes(lanes);
-                    count += usize::from(lanes != 0);
+/// Finds the fragments of triangles.
+struct Search<'a> {
+    order: &'a Order,
+    group: &'a mut Group,
+    scissor: &'a Scissor,
+    farthest: Option<&'a Farthest>,
+    fragments: &'a mut Fragments,
+}
+
+impl Search<'_> {
+    /// Gives `shading` the fragments of the triangles at `range` of the order.
+    #[inline(always)]
+    fn feed<S: Lanes>(&mut self, simd: S, mut range: Range<usize>, shading: &mut Shading) {
+        let (site, triangles, late) = (shading.site, shading.triangles, shading.pipeline.tests_late());
+        let state = &site.pass.state;
+        // What fails against the depth of now can be dropped at once, if that only comes nearer and failing has no effect.
+        let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
+        let farthest = self.farthest.filter(|_| may_reject);
+        while !range.is_empty() && !shading.meter.is_spent() {
+            for lane in Bits(self.order.set_up_next(simd, &mut range, site, triangles, self.group, false).into()) {
+                let (group, lane) = (&*self.group, lane % WIDTH);
+                let (plane, number) = (group.depth(simd, lane), group.numbers.0[lane]);
+                let (triangle, mut listing) =
+                    (&triangles[number as usize], Listing { number, fragments: self.fragments, count: 0 });
+                let blocks = if triangle.is_large() {
+                    let cells = Cells::of(simd, group, lane, site.bounds, farthest.map(|farthest| (&plane, farthest)));
+                    cells.visit(simd, group, lane, self.scissor, &mut listing)
+                } else {
+                    cover::small(simd, group, lane, self.scissor, &mut listing)
+                };
+                let mut count = listing.count;
+                shading.meter.charge(2 * BLOCK_WORK * blocks as u64);
+                if let Some(tests) = shading.tests.as_mut().filter(|_| !late || may_reject) {
+                    for at in 0..core::mem::take(&mut count) {
+                        let (fragment, (x, y)) = (self.fragments[at], pixels_of(simd, self.fragments[at].block()));
+                        let lanes = if late {
+                            tests.passes_depth(fragment, plane.at(x, y))
+                        } else {
+                            tests.apply(fragment, triangle, plane.at(x, y))
+                        };
+                        self.fragments[count] = fragment.with_lanes(lanes);
+                        count += usize::from(lanes != 0);
+                    }
+                }
+                if late || !state.color_mask.is_empty() {
+                    shading.add_blocks(simd, &self.fragments[..count], late.then_some(&plane));
                 }
             }
-            if late || !state.color_mask.is_empty() {
-                shading.add_blocks(simd, triangles, &fragments[..count], late.then_some(&plane));
-            }
-        }
-        if shading.meter.is_spent() {
-            break;
         }
     }
-    shading.finish(simd);
 }

@@ -89,7 +89,7 @@ fn unpack<S: Lanes>(bytes: I32<S>) -> Color<S> {
 fn put<S: Lanes>(values: I32<S>, batch: &Batch, vector: usize, plane: &mut Plane) {
     let simd = values.simd();
     if vector < batch.block_count {
-        let block = &mut plane[usize::from(batch.blocks[vector])];
+        let block = &mut plane[usize::from(batch.fragments[vector].block())];
         *block = values.if_else(simd.mask(batch.lanes[vector]), simd.load_to_update(block)).words();
     } else {
         let words: &mut [u32; TILE_PIXELS] = zerocopy::transmute_mut!(plane);
@@ -109,7 +109,7 @@ fn replace_bytes<S: Lanes>(simd: S, sources: [&Row; 4], batch: &Batch, plane: &m
 #[inline(always)]
 fn blend_bytes_by_alpha<S: Lanes>(simd: S, sources: [&Row; 4], batch: &Batch, plane: &mut Plane) {
     for vector in 0..batch.vectors.min(VECTORS) {
-        let (block, source) = (&mut plane[usize::from(batch.blocks[vector])], load(simd, &sources, vector));
+        let (block, source) = (&mut plane[usize::from(batch.fragments[vector].block())], load(simd, &sources, vector));
         // A lane that is not covered is wholly transparent.
         let alpha = (source[3].clamp(0.0, 1.0).as_int() & simd.mask(batch.lanes[vector])).as_float();
         let mut color = unpack(simd.load_int(block));
@@ -136,7 +136,7 @@ fn write_any<S: Lanes>(
         *channel = if storage.is_bytes() { simd.float(value).clamp(0.0, 1.0) } else { simd.float(value) };
     }
     for vector in 0..batch.vectors.min(VECTORS) {
-        let (block, mut source) = (usize::from(batch.blocks[vector]), load(simd, sources, vector));
+        let (block, mut source) = (usize::from(batch.fragments[vector].block()), load(simd, sources, vector));
         let mut color = source;
         if storage.is_bytes() {
             color = storage.in_order(unpack(simd.load_int(&planes[0][block])));

@@ -1,0 +1,143 @@
+//! The order in which a run's triangles are taken.
+//!
+//! Where the nearest fragment wins, each pixel keeps the *rank* of the triangle that it shows, beside its depth. Equal
+//! depths go to the higher rank, so any order gives the picture of the order of drawing, and the front can go first.
+
+use core::ops::Range;
+
+use zerocopy::IntoBytes;
+
+use super::setup::Group;
+use super::{RUN_TRIANGLES, Site};
+use crate::backend::Compare;
+use crate::mem::{Buffer, OutOfMemory};
+use crate::platform::Platform;
+use crate::soft::geometry::{Triangle, depth_of};
+use crate::soft::grid::{Plane, TILE_BLOCKS};
+use crate::soft::simd::{I32, Lanes, WIDTH, Words};
+
+/// Places in the run, with room for a key above each.
+pub(super) struct Order(Buffer<u32>);
+
+impl Order {
+    const PLACE: u32 = RUN_TRIANGLES as u32 - 1;
+
+    pub fn new(platform: &'static dyn Platform) -> Self {
+        Self(Buffer::new(platform))
+    }
+
+    pub fn reserve(&mut self) -> Result<(), OutOfMemory> {
+        self.0.resize(RUN_TRIANGLES + WIDTH, 0)
+    }
+
+    #[inline(always)]
+    pub fn as_drawn(&mut self, range: Range<usize>) {
+        self.0[range.clone()].iter_mut().zip(range).for_each(|(entry, place)| *entry = place as u32);
+    }
+
+    /// Puts the large triangles of `run` before the small ones, and gives their count.
+    #[inline(always)]
+    pub fn large_first(&mut self, run: &[Triangle]) -> usize {
+        let large = run.iter().filter(|triangle| triangle.is_large()).count();
+        let (mut next_large, mut next_small) = (0, large);
+        for (triangle, place) in run.iter().zip(0..) {
+            self.0[core::hint::select_unpredictable(triangle.is_large(), next_large, next_small)] = place;
+            next_large += usize::from(triangle.is_large());
+            next_small += usize::from(!triangle.is_large());
+        }
+        large
+    }
+
+    /// Sorts `range` by each triangle's mean depth.
+    #[inline(never)]
+    pub fn front_first(&mut self, range: Range<usize>, run: &[Triangle], vertices: &[u8]) {
+        for entry in &mut self.0[range.clone()] {
+            let sum: f32 = run[*entry as usize].corners.iter().map(|&corner| depth_of(vertices, corner)).sum();
+            // Perspective crowds depths below 1, so the top bits of the distance from there tell more.
+            *entry |= !(3.0 - sum).to_bits() << 1 & !Self::PLACE;
+        }
+        self.0[range].sort_unstable();
+    }
+
+    /// Takes up to eight triangles from the start of `range`, and sets them up. Gives a bit for each that may show.
+    #[inline(always)]
+    pub fn set_up_next<S: Lanes>(
+        &self,
+        simd: S,
+        range: &mut Range<usize>,
+        site: &Site,
+        run: &[Triangle],
+        group: &mut Group,
+        all_small: bool,
+    ) -> u8 {
+        let (entries, count) =
+            (self.0[range.start..].first_chunk().copied().unwrap_or_default(), range.len().min(WIDTH));
+        range.start += count;
+        let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
+        group.set_up(site, run.as_bytes(), places, all_small) & u8::MAX >> (WIDTH - count)
+    }
+}
+
+/// A rank for each pixel. Whatever earlier runs and tiles left there wins and loses ties as an earlier triangle should.
+pub(super) struct Ranks {
+    plane: Buffer<Words>,
+    /// How many triangles those had.
+    ranked: i32,
+}
+
+impl Ranks {
+    pub fn new(platform: &'static dyn Platform) -> Self {
+        Self { plane: Buffer::new(platform), ranked: 0 }
+    }
+
+    pub fn reserve(&mut self) -> Result<(), OutOfMemory> {
+        self.plane.resize(TILE_BLOCKS, Words::default())
+    }
+
+    /// Ranks a run of so many `triangles`.
+    #[inline(always)]
+    pub fn begin_run(&mut self, triangles: usize, compare: Option<Compare>) -> Ranking<'_> {
+        if self.ranked > i32::MAX - RUN_TRIANGLES as i32 {
+            self.plane.fill(Words::default());
+            self.ranked = 0;
+        }
+        let first = self.ranked + 1;
+        self.ranked += triangles as i32;
+        Ranking {
+            plane: &mut self.plane.as_chunks_mut().0[0],
+            first,
+            sign: if compare == Some(Compare::LessEqual) { 1 } else { -1 },
+        }
+    }
+}
+
+/// Ranks rise with the order of drawing if a later triangle wins a tie, and else they fall.
+pub(super) struct Ranking<'a> {
+    pub plane: &'a mut Plane,
+    first: i32,
+    sign: i32,
+}
+
+impl Ranking<'_> {
+    /// The rank of the triangle at `place` in the run.
+    #[inline(always)]
+    pub fn of(&self, place: usize) -> i32 {
+        (self.first + place as i32) * self.sign
+    }
+
+    pub fn reborrow(&mut self) -> Ranking<'_> {
+        Ranking { plane: self.plane, ..*self }
+    }
+
+    /// The lanes of `block` that the triangle at `place` shows in.
+    #[inline(always)]
+    pub fn shown<S: Lanes>(&self, simd: S, block: u8, place: usize) -> u8 {
+        simd.load_int(&self.plane[usize::from(block)]).eq(self.of(place)).sign_bits()
+    }
+}
+
+/// Where a fragment's depth and rank beat the old ones.
+#[inline(always)]
+pub(super) fn wins<S: Lanes>([depth, rank]: [I32<S>; 2], [old_depth, old_rank]: [I32<S>; 2]) -> I32<S> {
+    old_depth.gt(depth + rank.gt(old_rank))
+}

@@ -1,0 +1,89 @@
+//! Ways of drawing that must give the very same picture.
+
+use chrisgfx::Limits;
+use chrisgfx::gfx3d::{Blend, BlendFactor, ColorMask, Compare, Indices, Primitive};
+use chrisgfx::platform::Host;
+
+use crate::drawing::Canvas;
+use crate::rig::{Random, SHADE, assert_same, levels, three_threads};
+
+/// Opaque, blended and discarding draws of each kind of primitive, in turn.
+fn medley(host: &'static Host, frame_kib: u32) -> Vec<u32> {
+    let (mut limits, mut random) = (Limits::GENERAL, Random(7));
+    limits.frame_kib = frame_kib;
+    let mut canvas = Canvas::standard(host, &limits);
+    for (shader, blend) in
+        [(SHADE, None), ("if (shade.a < 0.5) discard; color = shade;", None), (SHADE, Some(Blend::ALPHA))]
+    {
+        canvas.shade_with(shader);
+        canvas.change(|state| state.blend = blend);
+        for primitive in [Primitive::Lines, Primitive::Points, Primitive::Triangles] {
+            canvas.draw_vertices(primitive, &random.triangles(120), Indices::None);
+        }
+        (0..10).for_each(|_| canvas.draw_triangles(&random.triangles(3)));
+    }
+    canvas.pixels()
+}
+
+#[test]
+fn neither_threads_nor_frame_memory_change_the_picture() {
+    let expected = medley(Host::shared(), Limits::GENERAL.frame_kib);
+    for (host, frame_kib) in [(three_threads(), Limits::GENERAL.frame_kib), (three_threads(), 192), (Host::shared(), 0)]
+    {
+        assert_same(&medley(host, frame_kib), &expected, &format!("{host:?} with {frame_kib} KiB"));
+    }
+}
+
+/// Blending that changes nothing makes each fragment go in order.
+#[test]
+fn settling_visibility_first_equals_drawing_in_order() {
+    let shaders =
+        [SHADE, "color = shade + fwidth(shade) + gl_FragCoord.z;", "if (shade.a < 0.5) discard; color = shade;"];
+    for ((host, shader), seed) in levels().zip(shaders).zip(8..) {
+        let [deferred, ordered] = [None, Some(Blend::sum(BlendFactor::One, BlendFactor::Zero))].map(|blend| {
+            let (mut canvas, mut random) = (Canvas::standard(host, &Limits::GENERAL), Random(seed));
+            for (compare, shader) in [(Compare::Less, SHADE), (Compare::Less, shader), (Compare::LessEqual, shader)] {
+                canvas.shade_with(shader);
+                canvas.change(|state| (state.depth_test, state.blend) = (Some(compare), blend));
+                canvas.draw_triangles(&random.triangles(90));
+            }
+            canvas.pixels()
+        });
+        assert_same(&deferred, &ordered, shader);
+    }
+}
+
+#[test]
+fn a_second_pass_meets_exactly_the_depth_of_the_first() {
+    let triangles = Random(11).triangles(150);
+    let [once, twice] = [false, true].map(|depth_first| {
+        let mut canvas = Canvas::standard(Host::shared(), &Limits::GENERAL);
+        canvas.shade_with(SHADE);
+        canvas.change(|state| state.depth_test = Some(Compare::LessEqual));
+        if depth_first {
+            canvas.change(|state| state.color_mask = ColorMask::empty());
+            canvas.draw_triangles(&triangles);
+            canvas.change(|state| (state.color_mask, state.depth_test) = (ColorMask::all(), Some(Compare::Equal)));
+        }
+        canvas.draw_triangles(&triangles);
+        canvas.pixels()
+    });
+    assert_same(&twice, &once, "after a depth pass");
+}
+
+#[test]
+fn scattered_indices_draw_what_they_name() {
+    let (mut random, vertices) = (Random(12), Random(13).triangles(1000));
+    let numbers: Vec<u32> = (0..1000).step_by(7).collect();
+    let indices: Vec<u32> =
+        (0..200).flat_map(|_| [random.pick(&numbers) * 3; 3].into_iter().zip(0..).map(|(a, b)| a + b)).collect();
+    let listed: Vec<_> = indices.iter().map(|&index| vertices[index as usize]).collect();
+    let [indexed, plain] =
+        [(&vertices, Indices::U32(&indices)), (&listed, Indices::None)].map(|(vertices, indices)| {
+            let mut canvas = Canvas::standard(Host::shared(), &Limits::GENERAL);
+            canvas.shade_with(SHADE);
+            canvas.draw_vertices(Primitive::Triangles, vertices, indices);
+            canvas.pixels()
+        });
+    assert_same(&indexed, &plain, "by index");
+}
