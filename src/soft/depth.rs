@@ -11,6 +11,8 @@ use crate::platform::Platform;
 /// A stencil value for each pixel of a tile.
 pub(super) type StencilPlane = [[u8; WIDTH]; TILE_BLOCKS];
 
+/// Rounding and polygon offset can leave a depth a little beyond 0 and this.
+const ONE: i32 = 1_f32.to_bits().cast_signed();
 const DEPTH24_MAX: f32 = 16_777_215.0;
 
 /// The values that a tile is to be filled with before its next use.
@@ -210,7 +212,7 @@ impl DepthTile<'_> {
     fn export_row(&self, y: usize, texels: &mut [[u8; 4]]) {
         for (x, texel) in texels.iter_mut().enumerate() {
             let (block, lane) = locate(x, y);
-            let depth = self.depths[block].0[lane];
+            let depth = self.depths[block].0[lane].cast_signed().clamp(0, ONE).cast_unsigned();
             *texel = u32::to_le_bytes(self.stencils.as_ref().map_or(depth, |stencils| {
                 let steps = (f64::from(f32::from_bits(depth)) * f64::from(DEPTH24_MAX) + 0.5) as u32;
                 steps << 8 | u32::from(stencils[block][lane])

@@ -15,7 +15,7 @@ use crate::soft::grid::Grid;
 pub(in crate::soft) struct Triangle {
     /// The byte offsets of its vertices. The last has the flat values.
     pub corners: [u32; 3],
-    /// Its patch, above the flags.
+    /// Above the flags, the number of its patch while it is in the bins, and of its material in a tile.
     pub(super) tag: u32,
 }
 
@@ -27,8 +27,13 @@ impl Triangle {
     pub(super) const FLAG_BITS: u32 = 2;
 
     #[inline(always)]
-    pub fn patch(&self) -> usize {
+    pub fn number(&self) -> usize {
         (self.tag >> Self::FLAG_BITS) as usize
+    }
+
+    #[inline(always)]
+    pub fn renumbered(self, number: u32) -> Self {
+        Self { tag: number << Self::FLAG_BITS | self.tag & (Self::BACK | Self::LARGE).cast_unsigned(), ..self }
     }
 
     #[inline(always)]

@@ -4,19 +4,19 @@ use zerocopy::IntoBytes;
 
 use super::Site;
 use super::color::Canvas;
-use super::cover::{Fragment, pixels_of};
+use super::cover::Fragment;
 use super::depth_stencil::Tests;
-use super::interpolate::{self, Barycentric, Gradient, Pixels};
+use super::interpolate::{self, Barycentric, Gradient, Pixels, Weights};
 use super::output;
 use super::setup::DepthPlane;
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
 use crate::soft::budget::Meter;
 use crate::soft::geometry::{Corners, Triangle};
-use crate::soft::grid::TILE_PIXELS;
+
 use crate::soft::pipeline::Pipeline;
 use crate::soft::shader::{LANES, Resources, Row, VECTORS, Workspace};
-use crate::soft::simd::{Lanes, WIDTH, Words};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
 
 /// Where the vectors of a batch go. Blocks come first, and then vectors of single pixels.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,10 +24,43 @@ pub(super) struct Batch {
     pub vectors: usize,
     pub block_count: usize,
     pub fragments: [Fragment; VECTORS],
-    /// The lanes of each vector that are to be written.
-    pub lanes: [u8; VECTORS],
+    /// A bit for each lane that is to be written.
+    pub lanes: u64,
     /// For a block whose tests come late, its depth. For single pixels, their places in a plane.
     pub extra: Row,
+    weights: Weights,
+    /// For single pixels, each word of their triangles.
+    triangles: [[Words; 4]; VECTORS],
+}
+
+impl Batch {
+    #[inline(always)]
+    pub fn lanes_of(&self, vector: usize) -> u8 {
+        (self.lanes >> (WIDTH * vector)) as u8
+    }
+
+    /// Takes the first of `fragments` while they are of one triangle and there is room, and gives their count.
+    #[inline(always)]
+    fn take_blocks<S: Lanes>(
+        &mut self,
+        simd: S,
+        site: &Site,
+        barycentric: &Barycentric<S>,
+        fragments: &[Fragment],
+    ) -> usize {
+        let (first, mut vector, mut lanes) = (self.vectors, self.vectors, self.lanes);
+        while let Some(&fragment) = fragments.get(vector - first)
+            && vector < VECTORS
+            && fragment.triangle() == fragments[0].triangle()
+        {
+            let [second, third] = barycentric.at(site.chart.pixels(simd, fragment.block()));
+            (self.weights[vector], self.fragments[vector]) = ([second.words(), third.words()], fragment);
+            lanes |= u64::from(fragment.lanes()) << (WIDTH * vector);
+            vector += 1;
+        }
+        (self.vectors, self.block_count, self.lanes) = (vector, vector, lanes);
+        vector - first
+    }
 }
 
 /// One thread's memory for shading.
@@ -54,8 +87,7 @@ impl Workbench {
 
 pub(super) struct Shading<'a, 'm> {
     pub site: &'a Site<'a>,
-    /// The run.
-    pub triangles: &'a [Triangle],
+
     pub pipeline: &'a Pipeline,
     resources: Resources<'a>,
     needs_quads: bool,
@@ -73,18 +105,16 @@ impl<'a, 'm> Shading<'a, 'm> {
     #[inline(always)]
     pub fn new(
         site: &'a Site,
-        triangles: &'a [Triangle],
-        material: u32,
+        material: usize,
         workbench: &'a mut Workbench,
         tests: Option<Tests<'a>>,
         meter: &'a mut Meter<'m>,
     ) -> Option<Self> {
         let (scene, Workbench { batch, gradients, workspace, canvas }) = (site.round.scene, workbench);
-        let material = &scene.frame.materials[material as usize];
+        let material = &scene.frame.materials[material];
         let pipeline = &**scene.pipelines.get(material.program)?;
         Some(Self {
             site,
-            triangles,
             pipeline,
             resources: scene.frame.resources(material.arguments, &scene.store.images),
             needs_quads: material.needs_quads,
@@ -121,43 +151,51 @@ impl<'a, 'm> Shading<'a, 'm> {
             || {
                 let mut fragments = fragments;
                 while let Some(number) = fragments.first().map(|fragment| fragment.triangle()) {
-                    let triangle = &self.triangles[number];
-                    let corners = interpolate::load_triangle(simd, self.site, self.pipeline, triangle, self.gradients);
-                    let barycentric = Barycentric::new(&corners, self.site.origin);
-                    while let [fragment, rest @ ..] = fragments
-                        && fragment.triangle() == number
-                    {
-                        self.add_block(simd, triangle, &barycentric, *fragment, depth);
-                        fragments = rest;
+                    let (site, triangle) = (self.site, &self.site.triangles[number]);
+                    let corners = interpolate::load_triangle(simd, site, self.pipeline, triangle, self.gradients);
+                    let barycentric = Barycentric::new(&corners, site.origin);
+                    while fragments.first().is_some_and(|fragment| fragment.triangle() == number) {
+                        let first = self.batch.vectors;
+                        fragments = &fragments[self.batch.take_blocks(simd, site, &barycentric, fragments)..];
+                        self.fill_blocks(simd, first, triangle, depth);
                     }
                 }
             },
         );
     }
 
+    /// Gives the shader its inputs for the blocks from the vector `first` on, which are of one `triangle`.
     #[inline(always)]
-    fn add_block<S: Lanes>(
-        &mut self,
-        simd: S,
-        triangle: &Triangle,
-        barycentric: &Barycentric<S>,
-        fragment: Fragment,
-        depth: Option<&DepthPlane<S>>,
-    ) {
-        let (vector, (x, y)) = (self.batch.vectors % VECTORS, pixels_of(simd, fragment.block()));
-        let weights = barycentric.at(x, y);
-        interpolate::smooth_block(self.gradients, weights, &mut self.workspace.rows, vector);
-        if self.has_other_inputs {
-            let [a, b, c, tag]: [i32; 4] = zerocopy::transmute!(*triangle);
-            let triangles = [simd.int(a), simd.int(b), simd.int(c), simd.int(tag)];
-            self.other_inputs(simd, &Pixels { triangles, x, y, weights }, vector);
+    fn fill_blocks<S: Lanes>(&mut self, simd: S, first: usize, triangle: &Triangle, depth: Option<&DepthPlane<S>>) {
+        let (vectors, rows) = (first..self.batch.vectors.min(VECTORS), &mut self.workspace.rows[..]);
+        // What lies past the last block does no harm.
+        match vectors.len() {
+            5.. if first == 0 => {
+                interpolate::smooth_blocks::<S, VECTORS>(simd, self.gradients, &self.batch.weights, rows, 0)
+            }
+            _ => {
+                let mut next = first;
+                while next + 4 <= VECTORS && next + 1 < vectors.end {
+                    interpolate::smooth_blocks::<S, 4>(simd, self.gradients, &self.batch.weights, rows, next);
+                    next += 4;
+                }
+                for vector in next..vectors.end {
+                    interpolate::smooth_blocks::<S, 1>(simd, self.gradients, &self.batch.weights, rows, vector);
+                }
+            }
         }
-        if let Some(depth) = depth {
-            self.batch.extra.0[vector] = depth.at(x, y).words();
+        for vector in vectors.clone().take_while(|_| self.has_other_inputs || depth.is_some()) {
+            let (x, y) = self.site.chart.pixels(simd, self.batch.fragments[vector].block());
+            if let Some(depth) = depth {
+                self.batch.extra.0[vector] = depth.at(x, y).words();
+            }
+            if self.has_other_inputs {
+                let [a, b, c, tag]: [i32; 4] = zerocopy::transmute!(*triangle);
+                let pixels = Pixels { triangles: [simd.int(a), simd.int(b), simd.int(c), simd.int(tag)], x, y };
+                other_inputs(pixels, self.site, self.pipeline, rows, vector);
+            }
         }
-        (self.batch.fragments[vector], self.batch.lanes[vector]) = (fragment, fragment.lanes());
-        (self.batch.vectors, self.batch.block_count) = (vector + 1, vector + 1);
-        if vector + 1 == VECTORS {
+        if vectors.end == VECTORS {
             self.finish(simd);
         }
     }
@@ -168,40 +206,55 @@ impl<'a, 'm> Shading<'a, 'm> {
         let Some(&last) = pixels[..count].last() else { return };
         // Shading a pixel again does no harm.
         pixels[count..count + WIDTH].fill(last);
-        simd.outlined(
-            #[inline(always)]
-            || {
-                for &pixels in &pixels.as_chunks().0[..count.div_ceil(WIDTH)] {
-                    let (vector, pixels) = (self.batch.vectors % VECTORS, simd.load_int(&Words(pixels)));
-                    // The bits of a place are yyyy xxxx x y x.
-                    let x = ((pixels >> 1) & 0b11_1110 | pixels & 1).to_float();
-                    let y = ((pixels >> 6) & 0b1_1110 | (pixels >> 1) & 1).to_float();
-                    let triangles = (pixels >> TILE_PIXELS.ilog2() << size_of::<Triangle>().ilog2())
-                        .gather4(self.triangles.as_bytes());
-                    let corners = Corners::gather([triangles[0], triangles[1], triangles[2]], self.site.round.vertices);
-                    let inputs =
-                        Pixels { triangles, x, y, weights: Barycentric::new(&corners, self.site.origin).at(x, y) };
-                    inputs.smooth(self.site, self.pipeline, &mut self.workspace.rows, vector);
-                    if self.has_other_inputs {
-                        self.other_inputs(simd, &inputs, vector);
-                    }
-                    (self.batch.extra.0[vector], self.batch.lanes[vector]) = (pixels.words(), u8::MAX);
-                    self.batch.vectors = vector + 1;
-                    if vector + 1 == VECTORS {
-                        self.finish(simd);
-                    }
-                }
-            },
-        );
+        let mut pixels = &pixels.as_chunks().0[..count.div_ceil(WIDTH)];
+        while !pixels.is_empty() {
+            let (now, later) = pixels.split_at(pixels.len().min(VECTORS - self.batch.vectors));
+            simd.outlined(
+                #[inline(always)]
+                || self.fill_pixels(simd, now),
+            );
+            if self.batch.vectors == VECTORS {
+                self.finish(simd);
+            }
+            pixels = later;
+        }
     }
 
+    /// Each step has a loop of its own, so that the processor can overlap the waits of several vectors.
     #[inline(always)]
-    fn other_inputs<S: Lanes>(&mut self, simd: S, pixels: &Pixels<S>, vector: usize) {
-        let pixels = *pixels;
-        simd.outlined(
-            #[inline(always)]
-            move || pixels.others(self.site, self.pipeline, &mut self.workspace.rows, vector),
+    fn fill_pixels<S: Lanes>(&mut self, simd: S, pixels: &[[u32; WIDTH]]) {
+        let (site, batch, rows) = (self.site, &mut *self.batch, &mut self.workspace.rows[..]);
+        let vectors = batch.vectors..VECTORS.min(batch.vectors + pixels.len());
+        for (vector, &pixels) in vectors.clone().zip(pixels) {
+            let pixels = simd.load_int(&Words(pixels));
+            let [a, b, c, tags] = (pixels >> 16 << size_of::<Triangle>().ilog2()).gather4(site.triangles.as_bytes());
+            batch.triangles[vector] = [a.words(), b.words(), c.words(), tags.words()];
+            batch.extra.0[vector] = ((pixels & 0xff) << WIDTH.ilog2() | (pixels >> 8) & 7).words();
+        }
+        for vector in vectors.clone() {
+            let [a, b, c, tags] = &batch.triangles[vector];
+            let triangles = [simd.load_int(a), simd.load_int(b), simd.load_int(c), simd.load_int(tags)];
+            let corners = Corners::gather([triangles[0], triangles[1], triangles[2]], site.round.vertices);
+            let [second, third] =
+                Barycentric::new(&corners, site.origin).at(coordinates(simd.load_int(&batch.extra.0[vector])));
+            batch.weights[vector] = [second.words(), third.words()];
+        }
+        interpolate::smooth_pixels(
+            simd,
+            site,
+            self.pipeline,
+            (&batch.triangles, &batch.weights),
+            rows,
+            vectors.clone(),
         );
+        for vector in vectors.clone().take_while(|_| self.has_other_inputs) {
+            let ([a, b, c, tags], (x, y)) =
+                (&batch.triangles[vector], coordinates(simd.load_int(&batch.extra.0[vector])));
+            let triangles = [simd.load_int(a), simd.load_int(b), simd.load_int(c), simd.load_int(tags)];
+            other_inputs(Pixels { triangles, x, y }, site, self.pipeline, rows, vector);
+        }
+        batch.lanes |= u64::MAX >> (LANES - WIDTH * pixels.len()) << (WIDTH * vectors.start);
+        batch.vectors = vectors.end;
     }
 
     /// Shades and writes what the batch holds.
@@ -224,7 +277,7 @@ impl<'a, 'm> Shading<'a, 'm> {
                         self.canvas,
                     );
                 }
-                (self.batch.vectors, self.batch.block_count, self.batch.lanes) = (0, 0, [0; VECTORS]);
+                (self.batch.vectors, self.batch.block_count, self.batch.lanes) = (0, 0, 0);
             },
         );
     }
@@ -232,23 +285,39 @@ impl<'a, 'm> Shading<'a, 'm> {
     #[inline(always)]
     fn shade<S: Lanes>(&mut self, simd: S) {
         const QUAD_STARTS: u64 = 0x1111_1111_1111_1111;
-        let covered = u64::from_le_bytes(self.batch.lanes);
+        let covered = self.batch.lanes;
         let quads = ((covered | covered >> 1 | covered >> 2 | covered >> 3) & QUAD_STARTS) * 0b1111;
         let active = if self.needs_quads { quads } else { covered };
         let outcome =
             self.pipeline.fragment.run(simd.level(), self.workspace, &self.resources, active, self.meter.left());
         self.meter.charge(outcome.work + (LANES * (8 + self.pipeline.varyings.len())) as u64);
-        self.batch.lanes = (covered & !outcome.discarded).to_le_bytes();
+        self.batch.lanes = covered & !outcome.discarded;
         if let Some(tests) = self.tests.as_mut().filter(|_| self.pipeline.tests_late()) {
-            let Batch { vectors, fragments, lanes, extra, .. } = &mut *self.batch;
-            for vector in 0..VECTORS.min(*vectors) {
+            let mut passed = 0;
+            for vector in 0..VECTORS.min(self.batch.vectors) {
                 let depth = match self.pipeline.depth {
                     Some(row) => simd.load_float(&self.workspace.rows[row as usize].0[vector]).clamp(0.0, 1.0).as_int(),
-                    None => simd.load_int(&extra.0[vector]),
+                    None => simd.load_int(&self.batch.extra.0[vector]),
                 };
-                let fragment = fragments[vector].with_lanes(lanes[vector]);
-                lanes[vector] = tests.apply(fragment, &self.triangles[fragment.triangle()], depth);
+                let fragment = self.batch.fragments[vector].with_lanes(self.batch.lanes_of(vector));
+                passed |= u64::from(tests.apply(fragment, &self.site.triangles[fragment.triangle()], depth))
+                    << (WIDTH * vector);
             }
+            self.batch.lanes = passed;
         }
     }
+}
+
+/// The column and the row of places in a plane, whose bits are `yyyyxxxxxyx`.
+#[inline(always)]
+fn coordinates<S: Lanes>(places: I32<S>) -> (F32<S>, F32<S>) {
+    (((places >> 1) & 0b11_1110 | places & 1).to_float(), ((places >> 6) & 0b1_1110 | (places >> 1) & 1).to_float())
+}
+
+#[inline(always)]
+fn other_inputs<S: Lanes>(pixels: Pixels<S>, site: &Site, pipeline: &Pipeline, rows: &mut [Row], vector: usize) {
+    pixels.x.simd().outlined(
+        #[inline(always)]
+        move || pixels.others(site, pipeline, rows, vector),
+    );
 }

@@ -18,7 +18,7 @@ pub(super) struct Fragment(u32);
 impl Fragment {
     #[inline(always)]
     pub fn new(triangle: u32, block: u8, lanes: u8) -> Self {
-        Self(triangle << 16 | u32::from(block) << 8 | u32::from(lanes))
+        Self(triangle << 16 | u32::from(lanes) << 8 | u32::from(block))
     }
 
     /// Its triangle's place in the run.
@@ -29,87 +29,79 @@ impl Fragment {
 
     #[inline(always)]
     pub fn block(self) -> u8 {
-        (self.0 >> 8) as u8
-    }
-
-    #[inline(always)]
-    pub fn lanes(self) -> u8 {
         self.0 as u8
     }
 
     #[inline(always)]
-    pub fn with_lanes(self, lanes: u8) -> Self {
-        Self(self.0 & !0xff | u32::from(lanes))
+    pub fn lanes(self) -> u8 {
+        (self.0 >> 8) as u8
     }
 
-    /// Its triangle, its block and lane 0, as the bits of a pixel in the list of single ones.
     #[inline(always)]
-    pub fn first_pixel(self) -> i32 {
-        (self.0 >> 8 << WIDTH.ilog2()).cast_signed()
+    pub fn with_lanes(self, lanes: u8) -> Self {
+        Self(self.0 & !0xff00 | u32::from(lanes) << 8)
+    }
+
+    /// Its bits in every lane, with that lane of `lanes` in place of its own.
+    #[inline(always)]
+    pub fn pixels<S: Lanes>(self, lanes: I32<S>) -> I32<S> {
+        lanes.simd().int(self.0.cast_signed()) & !0xff00 | lanes << 8
     }
 }
 
-/// The columns of the pixels in each column of blocks, or their rows in each row, in the forms that are needed.
-struct Axis {
-    floats: [Words; SIDE_BLOCKS],
-    /// In the low half for columns, and in the high half for rows.
-    halves: [Words; SIDE_BLOCKS],
-}
-
-impl Axis {
-    const fn new(lanes: [i32; WIDTH], step: usize, shift: u32) -> Self {
-        let mut axis = Self { floats: [Words([0; WIDTH]); SIDE_BLOCKS], halves: [Words([0; WIDTH]); SIDE_BLOCKS] };
-        let mut at = 0;
-        while at < SIDE_BLOCKS * WIDTH {
-            let (block, lane) = (at / WIDTH, at % WIDTH);
-            let place = (block * step) as u32 + lanes[lane] as u32;
-            (axis.floats[block].0[lane], axis.halves[block].0[lane]) = ((place as f32).to_bits(), place << shift);
-            at += 1;
-        }
-        axis
-    }
-}
-
-static COLUMNS: Axis = Axis::new(LANE_X, BLOCK_WIDTH, 0);
-static ROWS: Axis = Axis::new(LANE_Y, BLOCK_HEIGHT, 16);
-
-#[inline(always)]
-fn column_and_row(block: u8) -> (usize, usize) {
-    (usize::from(block) % SIDE_BLOCKS, usize::from(block) / SIDE_BLOCKS)
-}
-
-/// The places of a block's pixels in the tile.
-#[inline(always)]
-pub(super) fn pixels_of<S: Lanes>(simd: S, block: u8) -> (F32<S>, F32<S>) {
-    let (column, row) = column_and_row(block);
-    (simd.load_float(&COLUMNS.floats[column]), simd.load_float(&ROWS.floats[row]))
-}
-
-/// Masks of the pixels that a pass must leave alone, for each column and each row of blocks.
+/// What depends on the column of a block alone, or on its row.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Scissor {
-    bounds: Option<Bounds>,
-    columns: [Words; SIDE_BLOCKS],
-    rows: [Words; SIDE_BLOCKS],
+struct Line {
+    /// The column or row of each pixel.
+    floats: Words,
+    /// The same in the low half for a column, or in the high half for a row. The sign is set outside the pass.
+    halves: Words,
 }
 
-impl Scissor {
+/// Where the pixels of each block are in the tile, and which of them a pass must leave alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Chart {
+    bounds: Option<Bounds>,
+    columns: [Line; SIDE_BLOCKS],
+    rows: [Line; SIDE_BLOCKS],
+}
+
+impl Chart {
     #[inline(always)]
     pub fn set<S: Lanes>(&mut self, simd: S, bounds: Bounds) {
         if self.bounds.replace(bounds) == Some(bounds) {
             return;
         }
-        for at in 0..SIDE_BLOCKS {
-            let (x, y) = (simd.load_int(&COLUMNS.halves[at]), simd.load_int(&ROWS.halves[at]) >> 16);
-            self.columns[at] = (x.lt(bounds.low[0]) | x.gt(bounds.high[0])).words();
-            self.rows[at] = (y.lt(bounds.low[1]) | y.gt(bounds.high[1])).words();
+        for (axis, lines) in [&mut self.columns, &mut self.rows].into_iter().enumerate() {
+            let (mut places, step) = (simd.ints([LANE_X, LANE_Y][axis]), [BLOCK_WIDTH, BLOCK_HEIGHT][axis] as i32);
+            for line in lines {
+                let outside = (places.lt(bounds.low[axis]) | places.gt(bounds.high[axis])) & i32::MIN;
+                *line = Line {
+                    floats: places.to_float().words(),
+                    halves: (places << (16 * axis as u32) | outside).words(),
+                };
+                places = places + step;
+            }
         }
     }
 
     #[inline(always)]
-    fn outside<S: Lanes>(&self, simd: S, block: u8) -> I32<S> {
-        let (column, row) = column_and_row(block);
-        simd.load_int(&self.columns[column]) | simd.load_int(&self.rows[row])
+    fn lines(&self, block: u8) -> (&Line, &Line) {
+        (&self.columns[usize::from(block) % SIDE_BLOCKS], &self.rows[usize::from(block) / SIDE_BLOCKS])
+    }
+
+    /// The column and the row of each pixel of `block`.
+    #[inline(always)]
+    pub fn pixels<S: Lanes>(&self, simd: S, block: u8) -> (F32<S>, F32<S>) {
+        let (column, row) = self.lines(block);
+        (simd.load_float(&column.floats), simd.load_float(&row.floats))
+    }
+
+    /// Both in one word, whose sign is set outside the pass.
+    #[inline(always)]
+    fn halves<S: Lanes>(&self, simd: S, block: u8) -> I32<S> {
+        let (column, row) = self.lines(block);
+        simd.load_int(&column.halves) | simd.load_int(&row.halves)
     }
 }
 
@@ -145,7 +137,7 @@ pub(super) fn small<S: Lanes>(
     simd: S,
     group: &Group,
     lane: usize,
-    scissor: &Scissor,
+    chart: &Chart,
     visitor: &mut impl Visitor<S>,
 ) -> usize {
     let Bounds { low, high } = group.bounds(lane);
@@ -157,17 +149,20 @@ pub(super) fn small<S: Lanes>(
     // One loop and not two, because the end of each is a branch that nothing can predict.
     let (mut block, last, next_row) =
         (bottom * SIDE_BLOCKS + left, top * SIDE_BLOCKS + right, SIDE_BLOCKS - (right - left));
-    while block <= last {
-        let (column, row) = column_and_row(block as u8);
-        let places = simd.load_int(&COLUMNS.halves[column]) | simd.load_int(&ROWS.halves[row]);
-        let mut outside = scissor.outside(simd, block as u8);
+    let mut count = 0;
+    loop {
+        let places = chart.halves(simd, block as u8);
+        let mut outside = places;
         for edge in 0..3 {
             outside = outside | (starts[edge] + steps[edge].dot_16(places));
         }
         visitor.block(block as u8, outside);
-        block += core::hint::select_unpredictable(column == right, next_row, 1);
+        count += 1;
+        if block >= last {
+            return count;
+        }
+        block += core::hint::select_unpredictable(block % SIDE_BLOCKS == right, next_row, 1);
     }
-    (right + 1 - left) * (top + 1 - bottom)
 }
 
 /// A bit for each cell.
@@ -229,7 +224,7 @@ impl Cells {
         simd: S,
         group: &Group,
         lane: usize,
-        scissor: &Scissor,
+        chart: &Chart,
         visitor: &mut impl Visitor<S>,
     ) -> usize {
         for cell in Bits(self.touched & self.filled) {
@@ -241,7 +236,7 @@ impl Cells {
             visitor.end_cell(cell);
         }
         if self.touched & !self.filled != 0 {
-            self.visit_crossed(simd, group, lane, scissor, visitor);
+            self.visit_crossed(simd, group, lane, chart, visitor);
         }
         self.touched.count_ones() as usize * CELL_BLOCKS
     }
@@ -252,7 +247,7 @@ impl Cells {
         simd: S,
         group: &Group,
         lane: usize,
-        scissor: &Scissor,
+        chart: &Chart,
         visitor: &mut impl Visitor<S>,
     ) {
         let zero = simd.int(0);
@@ -275,11 +270,9 @@ impl Cells {
             }
             for row in 0..CELL_BLOCKS as u8 / 2 {
                 let (block, [a, b, c]) = (first_block(cell) + row * SIDE_BLOCKS as u8, values);
-                visitor.block(block, a | b | c | scissor.outside(simd, block));
-                visitor.block(
-                    block + 1,
-                    (a + right[0]) | (b + right[1]) | (c + right[2]) | scissor.outside(simd, block + 1),
-                );
+                visitor.block(block, a | b | c | chart.halves(simd, block));
+                visitor
+                    .block(block + 1, (a + right[0]) | (b + right[1]) | (c + right[2]) | chart.halves(simd, block + 1));
                 values = [a + up[0], b + up[1], c + up[2]];
             }
             visitor.end_cell(cell);

@@ -3,50 +3,67 @@
 //! A block of one triangle and eight pixels of eight triangles go through the same arithmetic, so a pixel's colour does
 //! not depend on which way it came.
 
+use core::ops::Range;
+
 use super::Site;
 use crate::csir::{BuiltIn, Interpolation};
 use crate::program::Slot;
 use crate::soft::geometry::{Corners, ScreenPoint, Triangle};
 use crate::soft::grid::SUBPIXELS;
 use crate::soft::pipeline::{Pipeline, RowIndex};
-use crate::soft::shader::{Row, Signal};
-use crate::soft::simd::{F32, I32, Lanes};
+use crate::soft::shader::{Row, Signal, VECTORS};
+use crate::soft::simd::{F32, I32, Lanes, Words};
 
-/// The weight of a corner, times the area: zero along the opposite edge.
+/// A number that changes evenly across the screen.
 #[derive(Clone, Copy)]
-struct Weight<S: Lanes> {
+struct Ramp<S: Lanes> {
+    start: F32<S>,
     step_x: F32<S>,
     step_y: F32<S>,
+}
+
+impl<S: Lanes> Ramp<S> {
+    /// The weight of a corner with `inverse_w`, times the area: zero along the opposite edge.
+    #[inline(always)]
+    fn off_edge(from: (F32<S>, F32<S>), to: (F32<S>, F32<S>), inverse_w: F32<S>) -> Self {
+        let (step_x, step_y) = ((from.1 - to.1) * inverse_w, (to.0 - from.0) * inverse_w);
+        Self { start: -step_x.mul_add(from.0, step_y * from.1), step_x, step_y }
+    }
+
+    #[inline(always)]
+    fn at(&self, x: F32<S>, y: F32<S>) -> F32<S> {
+        self.step_x.mul_add(x, self.step_y.mul_add(y, self.start))
+    }
 }
 
 /// The weights of a triangle's corners, with perspective.
 #[derive(Clone, Copy)]
 pub(super) struct Barycentric<S: Lanes> {
-    /// The first two corners, in pixels from the tile's origin. Weights count from a corner where they are zero, which
-    /// keeps them precise however far the others are.
-    anchors: [(F32<S>, F32<S>); 2],
-    weights: [Weight<S>; 3],
+    second: Ramp<S>,
+    third: Ramp<S>,
+    total: Ramp<S>,
 }
 
 impl<S: Lanes> Barycentric<S> {
     #[inline(always)]
     pub fn new(corners: &Corners<S>, origin: [i32; 2]) -> Self {
         let [a, b, c] = &corners.0;
-        let (first, second, third) = (in_pixels(a, origin), in_pixels(b, origin), in_pixels(c, origin));
-        let weights =
-            [weight(second, third, a.inverse_w), weight(third, first, b.inverse_w), weight(first, second, c.inverse_w)];
-        Self { anchors: [first, second], weights }
+        let (at_a, at_b, at_c) = (in_pixels(a, origin), in_pixels(b, origin), in_pixels(c, origin));
+        let first = Ramp::off_edge(at_b, at_c, a.inverse_w);
+        let (second, third) = (Ramp::off_edge(at_c, at_a, b.inverse_w), Ramp::off_edge(at_a, at_b, c.inverse_w));
+        let total = Ramp {
+            start: first.start + second.start + third.start,
+            step_x: first.step_x + second.step_x + third.step_x,
+            step_y: first.step_y + second.step_y + third.step_y,
+        };
+        Self { second, third, total }
     }
 
     /// The weights of the second and the third corner at pixels of the tile.
     #[inline(always)]
-    pub fn at(&self, x: F32<S>, y: F32<S>) -> [F32<S>; 2] {
-        let ([first, second], [a, b, c]) = (self.anchors, self.weights);
-        let a = a.step_x.mul_add(x - second.0, a.step_y * (y - second.1));
-        let (x, y) = (x - first.0, y - first.1);
-        let (b, c) = (b.step_x.mul_add(x, b.step_y * y), c.step_x.mul_add(x, c.step_y * y));
-        let scale = x.simd().float(1.0) / (a + b + c);
-        [b * scale, c * scale]
+    pub fn at(&self, (x, y): (F32<S>, F32<S>)) -> [F32<S>; 2] {
+        let scale = x.simd().float(1.0) / self.total.at(x, y);
+        [self.second.at(x, y) * scale, self.third.at(x, y) * scale]
     }
 }
 
@@ -54,11 +71,6 @@ impl<S: Lanes> Barycentric<S> {
 fn in_pixels<S: Lanes>(point: &ScreenPoint<S>, origin: [i32; 2]) -> (F32<S>, F32<S>) {
     const SCALE: f32 = 1.0 / SUBPIXELS as f32;
     ((point.x - origin[0] * SUBPIXELS).to_float() * SCALE, (point.y - origin[1] * SUBPIXELS).to_float() * SCALE)
-}
-
-#[inline(always)]
-fn weight<S: Lanes>(from: (F32<S>, F32<S>), to: (F32<S>, F32<S>), inverse_w: F32<S>) -> Weight<S> {
-    Weight { step_x: (from.1 - to.1) * inverse_w, step_y: (to.0 - from.0) * inverse_w }
 }
 
 /// One smooth varying across one triangle.
@@ -98,11 +110,55 @@ fn spread_point<S: Lanes>(simd: S, words: &[[u8; 4]]) -> ScreenPoint<S> {
     ScreenPoint::new([simd.int(x), simd.int(y), simd.int(depth), simd.int(inverse_w)])
 }
 
-/// The smooth varyings of a block.
+/// The weights of the second and the third corner, for each vector of a batch.
+pub(super) type Weights = [[Words; 2]; VECTORS];
+
+/// The smooth varyings of `N` blocks of one triangle, from the vector `first` on.
 #[inline(always)]
-pub(super) fn smooth_block<S: Lanes>(gradients: &[Gradient], [b, c]: [F32<S>; 2], rows: &mut [Row], vector: usize) {
-    for Gradient { row, first, rises } in gradients {
-        rows[*row as usize].0[vector] = c.mul_add(rises[1], b.mul_add(rises[0], *first)).words();
+pub(super) fn smooth_blocks<S: Lanes, const N: usize>(
+    simd: S,
+    gradients: &[Gradient],
+    weights: &Weights,
+    rows: &mut [Row],
+    first: usize,
+) {
+    let first = first.min(VECTORS - N);
+    for &Gradient { row, first: value, rises } in gradients {
+        let row = &mut rows[row as usize].0;
+        for vector in first..first + N {
+            let [b, c] = &weights[vector];
+            row[vector] = simd.load_float(c).mul_add(rises[1], simd.load_float(b).mul_add(rises[0], value)).words();
+        }
+    }
+}
+
+/// The smooth varyings of vectors of single pixels, whose triangles' words are `triangles`.
+#[inline(always)]
+pub(super) fn smooth_pixels<S: Lanes>(
+    simd: S,
+    site: &Site,
+    pipeline: &Pipeline,
+    (triangles, weights): (&[[Words; 4]; VECTORS], &Weights),
+    rows: &mut [Row],
+    vectors: Range<usize>,
+) {
+    for (slot, varyings) in pipeline.varyings[..pipeline.smooth].chunks(4).enumerate() {
+        let bytes = &site.round.vertices[(1 + slot) * size_of::<Slot>()..];
+        for vector in vectors.start..vectors.end.min(VECTORS) {
+            let ([a, b, c, _], [second, third]) = (&triangles[vector], &weights[vector]);
+            let (a, b, c, weights) = (
+                simd.load_int(a),
+                simd.load_int(b),
+                simd.load_int(c),
+                [simd.load_float(second), simd.load_float(third)],
+            );
+            let (a, b, c) = (a.gather4(bytes), b.gather4(bytes), c.gather4(bytes));
+            for at in 0..4 {
+                if let Some(varying) = varyings.get(at) {
+                    rows[varying.input.row as usize].0[vector] = mix([a[at], b[at], c[at]], weights).words();
+                }
+            }
+        }
     }
 }
 
@@ -113,24 +169,9 @@ pub(super) struct Pixels<S: Lanes> {
     pub triangles: [I32<S>; 4],
     pub x: F32<S>,
     pub y: F32<S>,
-    pub weights: [F32<S>; 2],
 }
 
 impl<S: Lanes> Pixels<S> {
-    #[inline(always)]
-    pub fn smooth(&self, site: &Site, pipeline: &Pipeline, rows: &mut [Row], vector: usize) {
-        let [a, b, c, _] = self.triangles;
-        for (slot, varyings) in pipeline.varyings[..pipeline.smooth].chunks(4).enumerate() {
-            let bytes = &site.round.vertices[(1 + slot) * size_of::<Slot>()..];
-            let (a, b, c) = (a.gather4(bytes), b.gather4(bytes), c.gather4(bytes));
-            for at in 0..4 {
-                if let Some(varying) = varyings.get(at) {
-                    rows[varying.input.row as usize].0[vector] = mix([a[at], b[at], c[at]], self.weights).words();
-                }
-            }
-        }
-    }
-
     /// Flat and linear varyings, and the built-in inputs.
     #[inline(always)]
     pub fn others(&self, site: &Site, pipeline: &Pipeline, rows: &mut [Row], vector: usize) {
@@ -168,7 +209,7 @@ impl<S: Lanes> Pixels<S> {
         for corner in &mut corners.0 {
             corner.inverse_w = self.x.simd().float(1.0);
         }
-        Barycentric::new(&corners, site.origin).at(self.x, self.y)
+        Barycentric::new(&corners, site.origin).at((self.x, self.y))
     }
 }
 

@@ -19,7 +19,7 @@ mod setup;
 
 use batch::Workbench;
 pub(super) use color::ColorRows;
-use cover::{Farthest, Fragment, Scissor};
+use cover::{Chart, Farthest, Fragment};
 use order::{Order, Ranks};
 use queue::Queue;
 use setup::Group;
@@ -66,64 +66,74 @@ pub(super) struct Band<'a> {
 /// One thread's memory for drawing tiles.
 pub(super) struct Painter {
     queue: Queue,
-    /// The run at hand.
     triangles: Buffer<Triangle>,
+    /// Just one.
+    chart: Buffer<Chart>,
+    tools: Tools,
+}
+
+/// What changes while a run is drawn.
+struct Tools {
     order: Order,
     ranks: Ranks,
-    /// Just one: the triangles that are set up, and the masks of the pass.
-    search: Buffer<(Group, Scissor)>,
-    /// The blocks that they cover.
+    /// Just one.
+    group: Buffer<Group>,
+    /// The blocks that the run covers.
     fragments: Buffer<Fragment>,
-    /// Single pixels to shade.
+    /// Those that show too little to be shaded whole, and their pixels.
+    sparse: Buffer<Fragment>,
     pixels: Buffer<u32>,
     workbench: Workbench,
 }
 
 impl Painter {
     pub fn new(platform: &'static dyn Platform) -> Self {
-        Self {
-            queue: Queue::new(platform),
-            triangles: Buffer::new(platform),
+        let tools = Tools {
             order: Order::new(platform),
             ranks: Ranks::new(platform),
-            search: Buffer::new(platform),
+            group: Buffer::new(platform),
             fragments: Buffer::new(platform),
+            sparse: Buffer::new(platform),
             pixels: Buffer::new(platform),
             workbench: Workbench::new(platform),
-        }
+        };
+        Self { queue: Queue::new(platform), triangles: Buffer::new(platform), chart: Buffer::new(platform), tools }
     }
 
     #[inline(never)]
     pub fn reserve_pipeline(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
         self.queue.reserve()?;
         self.triangles.resize(RUN_TRIANGLES, Triangle::default())?;
-        self.order.reserve()?;
-        self.ranks.reserve()?;
-        self.search.resize(1, Default::default())?;
-        self.fragments.resize(RUN_FRAGMENTS, Fragment::default())?;
-        self.pixels.resize(TILE_PIXELS + 2 * WIDTH, 0)?;
-        self.workbench.reserve(pipeline)
+        let tools = &mut self.tools;
+        tools.order.reserve()?;
+        tools.ranks.reserve()?;
+        self.chart.resize(1, Chart::default())?;
+        tools.group.resize(1, Group::default())?;
+        tools.fragments.resize(RUN_FRAGMENTS, Fragment::default())?;
+        tools.sparse.resize(2 * TILE_PIXELS, Fragment::default())?;
+        tools.pixels.resize(TILE_PIXELS + 2 * WIDTH, 0)?;
+        tools.workbench.reserve(pipeline)
     }
 
     pub fn reserve_colors(&mut self, formats: impl Iterator<Item = Format>) -> Result<(), OutOfMemory> {
-        self.workbench.canvas.reserve(formats)
+        self.tools.workbench.canvas.reserve(formats)
     }
 
     pub fn paint(&mut self, round: &Round, band: &mut Band, meter: &mut Meter) {
         let framebuffer = round.scene.framebuffer;
         let columns = Grid::covering(framebuffer.width, framebuffer.height).columns;
-        self.workbench.canvas.arrange(&band.colors, round.clear_color);
+        self.tools.workbench.canvas.arrange(&band.colors, round.clear_color);
         for column in 0..columns {
             if !meter.is_spent() && self.queue.open(round, band.row * columns + column) {
                 round.scene.level.dispatch(PaintTile { painter: self, round, band, column, meter });
             } else {
-                self.workbench.canvas.skip(&mut band.colors, column);
+                self.tools.workbench.canvas.skip(&mut band.colors, column);
             }
         }
     }
 }
 
-/// The tile and the pass at hand.
+/// The tile and the run at hand.
 struct Site<'a> {
     round: &'a Round<'a>,
     pass: &'a Pass,
@@ -131,6 +141,9 @@ struct Site<'a> {
     origin: [i32; 2],
     /// The pixels of the tile that the pass may touch, counted from there.
     bounds: Bounds,
+    chart: &'a Chart,
+    /// The run. Each has its material in place of its patch.
+    triangles: &'a [Triangle],
 }
 
 /// The tile's depth, and a bound on it for each cell.
@@ -155,13 +168,14 @@ impl Kernel for PaintTile<'_, '_, '_> {
         let Self { painter, round, band, column, meter } = self;
         let origin = [(column * TILE_WIDTH) as i32, (band.row * TILE_HEIGHT) as i32];
         let mut depth = band.depth.as_mut().map(|band| Depth { tile: band.tile(column), farthest: Farthest::UNKNOWN });
-        painter.workbench.canvas.load(simd, &band.colors, column);
+        painter.tools.workbench.canvas.load(simd, &band.colors, column);
         meter.charge(BLOCK_WORK * TILE_BLOCKS as u64);
         while !meter.is_spent()
             && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
         {
-            let site = Site { round, pass, origin, bounds: pass.bounds.in_tile(origin) };
-            painter.search[0].1.set(simd, site.bounds);
+            let (bounds, chart) = (pass.bounds.in_tile(origin), &mut painter.chart[0]);
+            chart.set(simd, bounds);
+            let site = Site { round, pass, origin, bounds, chart, triangles: &painter.triangles[..count] };
             meter.charge(TRIANGLE_WORK * count as u64);
             if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
                 && let Some(cleared) = depth.tile.fill_depth()
@@ -169,10 +183,10 @@ impl Kernel for PaintTile<'_, '_, '_> {
                 depth.farthest = Farthest([Words([cleared; WIDTH]); 4]);
             }
             match (pass.route, &mut depth) {
-                (Route::Opaque, Some(depth)) => opaque::draw(simd, painter, &site, count, depth, meter),
-                (_, depth) => ordered::draw(simd, painter, &site, count, depth.as_mut(), meter),
+                (Route::Opaque, Some(depth)) => opaque::draw(simd, &mut painter.tools, &site, depth, meter),
+                (_, depth) => ordered::draw(simd, &mut painter.tools, &site, depth.as_mut(), meter),
             }
         }
-        painter.workbench.canvas.store(simd, &mut band.colors, column);
+        painter.tools.workbench.canvas.store(simd, &mut band.colors, column);
     }
 }

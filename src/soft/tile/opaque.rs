@@ -3,13 +3,13 @@
 use core::ops::Range;
 
 use super::batch::{Shading, Workbench};
-use super::cover::{self, Bits, Cells, Farthest, Fragment, Scissor, Visitor, pixels_of};
+use super::cover::{self, Bits, Cells, Chart, Farthest, Fragment, Visitor};
 use super::order::{Order, Ranking, wins};
 use super::setup::{DepthPlane, Group};
-use super::{BLOCK_WORK, Depth, Painter, RUN_FRAGMENTS, Site};
+use super::{BLOCK_WORK, Depth, RUN_FRAGMENTS, Site, Tools};
 use crate::soft::budget::Meter;
-use crate::soft::geometry::Triangle;
-use crate::soft::grid::{Plane, TILE_BLOCKS};
+
+use crate::soft::grid::{Plane, TILE_BLOCKS, TILE_PIXELS};
 use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
 
 /// The lanes of each mask, packed to the front, and how many they are.
@@ -28,6 +28,7 @@ static PACKED_LANES: ([Words; 256], [u8; 256]) = {
 
 /// Tests and writes the depth of one triangle, and notes where it won.
 struct Contest<'a, S: Lanes> {
+    chart: &'a Chart,
     plane: DepthPlane<S>,
     number: u32,
     rank: I32<S>,
@@ -43,7 +44,7 @@ impl<S: Lanes> Visitor<S> for Contest<'_, S> {
     #[inline(always)]
     fn block(&mut self, block: u8, outside: I32<S>) {
         let (simd, at) = (outside.simd(), usize::from(block));
-        let (x, y) = pixels_of(simd, block);
+        let (x, y) = self.chart.pixels(simd, block);
         let (old_depth, old_rank) = (simd.load_to_update(&self.depths[at]), simd.load_to_update(&self.ranks[at]));
         let depth = self.plane.at(x, y);
         let won = (outside >> 31).not_and(wins([depth, self.rank], [old_depth, old_rank]));
@@ -63,46 +64,38 @@ impl<S: Lanes> Visitor<S> for Contest<'_, S> {
 
 struct Run<'a, 'm> {
     site: &'a Site<'a>,
-    triangles: &'a [Triangle],
+
     order: &'a Order,
     group: &'a mut Group,
-    scissor: &'a Scissor,
+
     depths: &'a mut Plane,
     farthest: &'a mut Farthest,
     ranking: Ranking<'a>,
     /// The first `waiting` won their depth test, and may still show.
     fragments: &'a mut [Fragment; RUN_FRAGMENTS],
     waiting: usize,
+    sparse: &'a mut [Fragment; 2 * TILE_PIXELS],
     pixels: &'a mut [u32],
     workbench: &'a mut Workbench,
     meter: &'a mut Meter<'m>,
 }
 
-/// Draws the first `count` of the painter's triangles: large ones first and from the front, to hide the rest cheaply.
+/// Large triangles go first and from the front, to hide the rest cheaply.
 #[inline(always)]
-pub(super) fn draw<S: Lanes>(
-    simd: S,
-    painter: &mut Painter,
-    site: &Site,
-    count: usize,
-    depth: &mut Depth,
-    meter: &mut Meter,
-) {
-    let Painter { triangles, order, ranks, fragments, pixels, search, workbench, .. } = painter;
-    let (triangles, (group, scissor)) = (&triangles[..count], &mut search[0]);
-    let large = order.large_first(triangles);
-    order.front_first(0..large, triangles, site.round.vertices);
+pub(super) fn draw<S: Lanes>(simd: S, tools: &mut Tools, site: &Site, depth: &mut Depth, meter: &mut Meter) {
+    let (Tools { order, ranks, group, fragments, sparse, pixels, workbench }, count) = (tools, site.triangles.len());
+    let large = order.large_first(site.triangles);
+    order.front_first(0..large, site.triangles, site.round.vertices);
     let mut run = Run {
         site,
-        triangles,
         order,
-        group,
-        scissor,
+        group: &mut group[0],
         depths: depth.tile.depths,
         farthest: &mut depth.farthest,
         ranking: ranks.begin_run(count, site.pass.state.depth_test),
         fragments: &mut fragments.as_chunks_mut().0[0],
         waiting: 0,
+        sparse: &mut sparse.as_chunks_mut().0[0],
         pixels,
         workbench,
         meter,
@@ -131,7 +124,7 @@ impl Run<'_, '_> {
             if self.waiting + WIDTH * TILE_BLOCKS >= RUN_FRAGMENTS {
                 self.drop_hidden(simd);
             }
-            let live = self.order.set_up_next(simd, &mut range, self.site, self.triangles, self.group, small);
+            let live = self.order.set_up_next(simd, &mut range, self.site, self.group, small);
 
             for lane in Bits(live.into()) {
                 blocks += self.rasterize_one(simd, lane % WIDTH, small);
@@ -145,6 +138,7 @@ impl Run<'_, '_> {
     fn rasterize_one<S: Lanes>(&mut self, simd: S, lane: usize, small: bool) -> usize {
         let (group, number) = (&*self.group, self.group.numbers.0[lane]);
         let mut contest = Contest {
+            chart: self.site.chart,
             plane: group.depth(simd, lane),
             number,
             rank: simd.int(self.ranking.of(number as usize)),
@@ -156,10 +150,10 @@ impl Run<'_, '_> {
             count: self.waiting,
         };
         let blocks = if small {
-            cover::small(simd, group, lane, self.scissor, &mut contest)
+            cover::small(simd, group, lane, contest.chart, &mut contest)
         } else {
             let cells = Cells::of(simd, group, lane, self.site.bounds, Some((&contest.plane, contest.farthest)));
-            cells.visit(simd, group, lane, self.scissor, &mut contest)
+            cells.visit(simd, group, lane, contest.chart, &mut contest)
         };
         self.waiting = contest.count;
         blocks
@@ -179,35 +173,35 @@ impl Run<'_, '_> {
     /// pixels of the others are packed together.
     #[inline(always)]
     fn shade_visible<S: Lanes>(&mut self, simd: S) {
-        let (triangles, patches) = (self.triangles, &self.site.round.scene.frame.patches[..]);
-        let (fragments, mut next) = (&mut self.fragments[..self.waiting], 0);
-        while let Some(first) = fragments.get(next) {
-            let mut patch = triangles[first.triangle()].patch();
-            let material = patches[patch].material;
-            let Some(mut shading) = Shading::new(self.site, triangles, material, self.workbench, None, self.meter)
-            else {
-                return;
+        let (triangles, ranking) = (self.site.triangles, self.ranking.reborrow());
+        let (mut waiting, pixels) = (&mut self.fragments[..self.waiting], &mut *self.pixels);
+        while let Some(first) = waiting.first() {
+            let material = triangles[first.triangle()].number();
+            let same = if triangles[0].number() == triangles[triangles.len() - 1].number() {
+                waiting.len()
+            } else {
+                waiting.iter().take_while(|fragment| triangles[fragment.triangle()].number() == material).count()
             };
-            let (dense_from, mut dense, mut loose) = (shading.dense_from(), 0, 0);
-            while let Some(&fragment) = fragments.get(next) {
-                if triangles[fragment.triangle()].patch() != patch {
-                    patch = triangles[fragment.triangle()].patch();
-                    if patches[patch].material != material {
-                        break;
-                    }
-                }
-                let lanes = self.ranking.shown(simd, fragment.block(), fragment.triangle());
-                let count = PACKED_LANES.1[usize::from(lanes)];
-                let packed = simd.load_int(&PACKED_LANES.0[usize::from(lanes)]) | fragment.first_pixel();
-                self.pixels[loose..loose + WIDTH].copy_from_slice(&packed.words().0);
-                fragments[dense] = fragment.with_lanes(lanes);
+            let (fragments, rest) = waiting.split_at_mut(same);
+            let Some(mut shading) = Shading::new(self.site, material, self.workbench, None, self.meter) else { return };
+            let (dense_from, mut dense, mut sparse, mut loose) = (shading.dense_from(), 0, 0, 0);
+            for at in 0..fragments.len() {
+                let lanes = ranking.shown(simd, fragments[at].block(), fragments[at].triangle());
+                let (fragment, count) = (fragments[at].with_lanes(lanes), PACKED_LANES.1[usize::from(lanes)]);
+                (fragments[dense], self.sparse[sparse % (2 * TILE_PIXELS)]) = (fragment, fragment);
                 dense += usize::from(count >= dense_from);
-                loose += usize::from(count * u8::from(count < dense_from));
-                next += 1;
+                sparse += usize::from(count.wrapping_sub(1) < dense_from - 1);
+            }
+            for fragment in &self.sparse[..sparse] {
+                let lanes = usize::from(fragment.lanes());
+                pixels[loose..loose + WIDTH]
+                    .copy_from_slice(&fragment.pixels(simd.load_int(&PACKED_LANES.0[lanes])).words().0);
+                loose += usize::from(PACKED_LANES.1[lanes]);
             }
             shading.add_blocks(simd, &fragments[..dense], None);
-            shading.add_pixels(simd, self.pixels, loose);
+            shading.add_pixels(simd, pixels, loose);
             shading.finish(simd);
+            waiting = rest;
         }
     }
 }

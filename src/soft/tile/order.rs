@@ -5,8 +5,6 @@
 
 use core::ops::Range;
 
-use zerocopy::IntoBytes;
-
 use super::setup::Group;
 use super::{RUN_TRIANGLES, Site};
 use crate::backend::Compare;
@@ -66,7 +64,6 @@ impl Order {
         simd: S,
         range: &mut Range<usize>,
         site: &Site,
-        run: &[Triangle],
         group: &mut Group,
         all_small: bool,
     ) -> u8 {
@@ -74,7 +71,7 @@ impl Order {
             (self.0[range.start..].first_chunk().copied().unwrap_or_default(), range.len().min(WIDTH));
         range.start += count;
         let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
-        group.set_up(site, run.as_bytes(), places, all_small) & u8::MAX >> (WIDTH - count)
+        group.set_up(site, places, all_small) & u8::MAX >> (WIDTH - count)
     }
 }
 
@@ -103,11 +100,8 @@ impl Ranks {
         }
         let first = self.ranked + 1;
         self.ranked += triangles as i32;
-        Ranking {
-            plane: &mut self.plane.as_chunks_mut().0[0],
-            first,
-            sign: if compare == Some(Compare::LessEqual) { 1 } else { -1 },
-        }
+        let (first, flip) = if compare == Some(Compare::LessEqual) { (first, 0) } else { (1 - first, -1) };
+        Ranking { plane: &mut self.plane.as_chunks_mut().0[0], first, flip }
     }
 }
 
@@ -115,14 +109,15 @@ impl Ranks {
 pub(super) struct Ranking<'a> {
     pub plane: &'a mut Plane,
     first: i32,
-    sign: i32,
+    /// All ones if they fall.
+    flip: i32,
 }
 
 impl Ranking<'_> {
     /// The rank of the triangle at `place` in the run.
     #[inline(always)]
     pub fn of(&self, place: usize) -> i32 {
-        (self.first + place as i32) * self.sign
+        (place as i32 ^ self.flip) + self.first
     }
 
     pub fn reborrow(&mut self) -> Ranking<'_> {

@@ -3,11 +3,11 @@
 use core::ops::Range;
 
 use super::batch::Shading;
-use super::cover::{self, Bits, Cells, Farthest, Fragment, Scissor, Visitor, pixels_of};
+use super::cover::{self, Bits, Cells, Farthest, Fragment, Visitor};
 use super::depth_stencil::Tests;
 use super::order::Order;
 use super::setup::Group;
-use super::{BLOCK_WORK, Depth, Painter, Site};
+use super::{BLOCK_WORK, Depth, Site, Tools};
 use crate::backend::Compare;
 use crate::soft::budget::Meter;
 use crate::soft::frame::Route;
@@ -33,19 +33,16 @@ impl<S: Lanes> Visitor<S> for Listing<'_> {
     }
 }
 
-/// Draws the first `count` of the painter's triangles.
 #[inline(always)]
 pub(super) fn draw<S: Lanes>(
     simd: S,
-    painter: &mut Painter,
+    tools: &mut Tools,
     site: &Site,
-    count: usize,
     mut depth: Option<&mut Depth>,
     meter: &mut Meter,
 ) {
-    let Painter { triangles, order, ranks, fragments, search, workbench, .. } = painter;
-    let (triangles, (group, scissor)) = (&triangles[..count], &mut search[0]);
-    let (state, patches) = (&site.pass.state, &site.round.scene.frame.patches);
+    let Tools { order, ranks, group, fragments, workbench, .. } = tools;
+    let (state, triangles, group) = (&site.pass.state, site.triangles, &mut group[0]);
     if let Some(depth) = &mut depth {
         if state.stencil.is_some() {
             depth.tile.fill_stencil();
@@ -54,9 +51,9 @@ pub(super) fn draw<S: Lanes>(
             depth.farthest = Farthest::UNKNOWN;
         }
     }
-    let mut ranking = (site.pass.route == Route::Cutout).then(|| ranks.begin_run(count, state.depth_test));
+    let mut ranking = (site.pass.route == Route::Cutout).then(|| ranks.begin_run(triangles.len(), state.depth_test));
     let mut range = 0..0;
-    for same in triangles.chunk_by(|a, b| patches[a.patch()].material == patches[b.patch()].material) {
+    for same in triangles.chunk_by(|a, b| a.number() == b.number()) {
         range = range.end..range.end + same.len();
         order.as_drawn(range.clone());
         if ranking.is_some() {
@@ -65,11 +62,11 @@ pub(super) fn draw<S: Lanes>(
         let ranking = ranking.as_mut().map(|ranking| ranking.reborrow());
         let (tests, farthest) =
             depth.as_mut().map(|depth| (Tests::new(state, &mut depth.tile, ranking), &depth.farthest)).unzip();
-        let material = patches[same[0].patch()].material;
-        let Some(mut shading) = Shading::new(site, triangles, material, workbench, tests.flatten(), meter) else {
+
+        let Some(mut shading) = Shading::new(site, same[0].number(), workbench, tests.flatten(), meter) else {
             return;
         };
-        let mut search = Search { order, group, scissor, farthest, fragments: &mut fragments.as_chunks_mut().0[0] };
+        let mut search = Search { order, group, farthest, fragments: &mut fragments.as_chunks_mut().0[0] };
         simd.outlined(
             #[inline(always)]
             || search.feed(simd, range.clone(), &mut shading),
@@ -87,7 +84,7 @@ fn only_nears(test: Option<Compare>) -> bool {
 struct Search<'a> {
     order: &'a Order,
     group: &'a mut Group,
-    scissor: &'a Scissor,
+
     farthest: Option<&'a Farthest>,
     fragments: &'a mut Fragments,
 }
@@ -96,28 +93,29 @@ impl Search<'_> {
     /// Gives `shading` the fragments of the triangles at `range` of the order.
     #[inline(always)]
     fn feed<S: Lanes>(&mut self, simd: S, mut range: Range<usize>, shading: &mut Shading) {
-        let (site, triangles, late) = (shading.site, shading.triangles, shading.pipeline.tests_late());
+        let (site, triangles, late) = (shading.site, shading.site.triangles, shading.pipeline.tests_late());
         let state = &site.pass.state;
         // What fails against the depth of now can be dropped at once, if that only comes nearer and failing has no effect.
         let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
         let farthest = self.farthest.filter(|_| may_reject);
         while !range.is_empty() && !shading.meter.is_spent() {
-            for lane in Bits(self.order.set_up_next(simd, &mut range, site, triangles, self.group, false).into()) {
+            for lane in Bits(self.order.set_up_next(simd, &mut range, site, self.group, false).into()) {
                 let (group, lane) = (&*self.group, lane % WIDTH);
                 let (plane, number) = (group.depth(simd, lane), group.numbers.0[lane]);
                 let (triangle, mut listing) =
                     (&triangles[number as usize], Listing { number, fragments: self.fragments, count: 0 });
                 let blocks = if triangle.is_large() {
                     let cells = Cells::of(simd, group, lane, site.bounds, farthest.map(|farthest| (&plane, farthest)));
-                    cells.visit(simd, group, lane, self.scissor, &mut listing)
+                    cells.visit(simd, group, lane, site.chart, &mut listing)
                 } else {
-                    cover::small(simd, group, lane, self.scissor, &mut listing)
+                    cover::small(simd, group, lane, site.chart, &mut listing)
                 };
                 let mut count = listing.count;
                 shading.meter.charge(2 * BLOCK_WORK * blocks as u64);
                 if let Some(tests) = shading.tests.as_mut().filter(|_| !late || may_reject) {
                     for at in 0..core::mem::take(&mut count) {
-                        let (fragment, (x, y)) = (self.fragments[at], pixels_of(simd, self.fragments[at].block()));
+                        let (fragment, (x, y)) =
+                            (self.fragments[at], site.chart.pixels(simd, self.fragments[at].block()));
                         let lanes = if late {
                             tests.passes_depth(fragment, plane.at(x, y))
                         } else {

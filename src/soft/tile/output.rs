@@ -61,9 +61,10 @@ fn load<S: Lanes>(simd: S, [r, g, b, a]: &[&Row; 4], vector: usize) -> Color<S> 
 /// Four bytes from four numbers up to 255. What is negative or NaN becomes 0.
 #[inline(always)]
 fn pack<S: Lanes>([a, b, c, d]: Color<S>) -> I32<S> {
-    let (even, odd) = (a.round_to_int().pack_16(c.round_to_int()), b.round_to_int().pack_16(d.round_to_int()));
-    let (low, high) = (even.zip_low_16(odd), even.zip_high_16(odd));
-    low.zip_low_32(high).pack_8(low.zip_high_32(high))
+    const HIGH_PAIR: i32 = 0b11_10_11_10;
+    let planar = a.round_to_int().pack_16(b.round_to_int()).pack_8(c.round_to_int().pack_16(d.round_to_int()));
+    let pairs = planar.zip_low_8(planar.shuffle::<HIGH_PAIR>(planar));
+    pairs.zip_low_8(pairs.shuffle::<HIGH_PAIR>(pairs))
 }
 
 #[inline(always)]
@@ -90,7 +91,7 @@ fn put<S: Lanes>(values: I32<S>, batch: &Batch, vector: usize, plane: &mut Plane
     let simd = values.simd();
     if vector < batch.block_count {
         let block = &mut plane[usize::from(batch.fragments[vector].block())];
-        *block = values.if_else(simd.mask(batch.lanes[vector]), simd.load_to_update(block)).words();
+        *block = values.if_else(simd.mask(batch.lanes_of(vector)), simd.load_to_update(block)).words();
     } else {
         let words: &mut [u32; TILE_PIXELS] = zerocopy::transmute_mut!(plane);
         for (place, value) in batch.extra.0[vector].0.into_iter().zip(values.words().0) {
@@ -101,6 +102,12 @@ fn put<S: Lanes>(values: I32<S>, batch: &Batch, vector: usize, plane: &mut Plane
 
 #[inline(always)]
 fn replace_bytes<S: Lanes>(simd: S, sources: [&Row; 4], batch: &Batch, plane: &mut Plane) {
+    if batch.block_count == VECTORS && batch.lanes == u64::MAX {
+        for (vector, fragment) in batch.fragments.iter().enumerate() {
+            plane[usize::from(fragment.block())] = pack_unit(load(simd, &sources, vector)).words();
+        }
+        return;
+    }
     for vector in 0..batch.vectors.min(VECTORS) {
         put(pack_unit(load(simd, &sources, vector)), batch, vector, plane);
     }
@@ -111,7 +118,7 @@ fn blend_bytes_by_alpha<S: Lanes>(simd: S, sources: [&Row; 4], batch: &Batch, pl
     for vector in 0..batch.vectors.min(VECTORS) {
         let (block, source) = (&mut plane[usize::from(batch.fragments[vector].block())], load(simd, &sources, vector));
         // A lane that is not covered is wholly transparent.
-        let alpha = (source[3].clamp(0.0, 1.0).as_int() & simd.mask(batch.lanes[vector])).as_float();
+        let alpha = (source[3].clamp(0.0, 1.0).as_int() & simd.mask(batch.lanes_of(vector))).as_float();
         let mut color = unpack(simd.load_int(block));
         for (channel, source) in color.iter_mut().zip(source) {
             *channel = source.clamp(0.0, 1.0).mul_sub(255.0, *channel).mul_add(alpha, *channel);

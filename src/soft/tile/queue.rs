@@ -41,12 +41,11 @@ impl Queue {
         {
             let (bins, start) = (&round.bins[thread], count);
             let limit = limit.min(frame.pass_end(patch));
+            let (triangles, patches) = (&bins.triangles[..], &frame.patches[..limit]);
             for (place, &number) in run[start..].iter_mut().zip(&bins.of_tile(self.tile)[self.taken[thread]..]) {
-                *place = bins.triangles[number as usize];
-                if place.patch() >= limit {
-                    break;
-                }
-                count += 1;
+                let triangle = triangles[number as usize];
+                let Some(patch) = patches.get(triangle.number()) else { break };
+                (*place, count) = (triangle.renumbered(patch.material), count + 1);
             }
             self.taken[thread] += count - start;
         }
@@ -59,7 +58,7 @@ impl Queue {
         let (mut thread, mut first, mut second) = (0, end, end);
         for (at, (bins, &taken)) in round.bins.iter().zip(self.taken.iter()).enumerate() {
             let patch =
-                bins.of_tile(self.tile).get(taken).map_or(end, |&number| bins.triangles[number as usize].patch());
+                bins.of_tile(self.tile).get(taken).map_or(end, |&number| bins.triangles[number as usize].number());
             if patch < first {
                 (thread, first, second) = (at, patch, first);
             } else {

@@ -1,5 +1,7 @@
 //! The edges and the depth of eight triangles, counted from a tile's first pixel.
 
+use zerocopy::IntoBytes;
+
 use super::Site;
 use crate::backend::PolygonOffset;
 use crate::soft::geometry::{Corners, SMALL_SIDE, ScreenPoint};
@@ -27,9 +29,6 @@ pub(super) struct Group {
     depth_start: Words,
     depth_step_x: Words,
     depth_step_y: Words,
-    /// The range of each triangle's depth.
-    pub nearest: Words,
-    farthest: Words,
     /// The pixels of the tile that each may cover.
     pub low: [Words; 2],
     pub high: [Words; 2],
@@ -38,10 +37,10 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// Sets up the triangles with these `numbers` in `run`. Gives a bit for each that may cover a pixel.
+    /// Sets up the triangles with these `numbers` in the run. Gives a bit for each that may cover a pixel.
     #[inline(always)]
-    pub fn set_up<S: Lanes>(&mut self, site: &Site, run: &[u8], numbers: I32<S>, all_small: bool) -> u8 {
-        let [a, b, c, _] = (numbers << 4).gather4(run);
+    pub fn set_up<S: Lanes>(&mut self, site: &Site, numbers: I32<S>, all_small: bool) -> u8 {
+        let [a, b, c, _] = (numbers << 4).gather4(site.triangles.as_bytes());
         let mut corners = Corners::gather([a, b, c], site.round.vertices);
         for corner in &mut corners.0 {
             (corner.x, corner.y) = (corner.x - site.origin[0] * SUBPIXELS, corner.y - site.origin[1] * SUBPIXELS);
@@ -68,14 +67,12 @@ impl Group {
         let step_x = rise_b * (c.y - a.y).to_float() - rise_c * (b.y - a.y).to_float();
         let step_y = rise_c * (b.x - a.x).to_float() - rise_b * (c.x - a.x).to_float();
         let mut start = a.depth - (step_x * a.x.to_float() + step_y * a.y.to_float()) * (1.0 / SUBPIXELS as f32);
-        let (mut nearest, mut farthest) = (a.depth.min(b.depth).min(c.depth), a.depth.max(b.depth).max(c.depth));
         if offset != PolygonOffset::default() {
             let offset = step_x.abs().max(step_y.abs()) * offset.factor + offset.units * DEPTH_STEP;
             start = start + offset;
-            (nearest, farthest) = ((nearest + offset).clamp(0.0, 1.0), (farthest + offset).clamp(0.0, 1.0));
+            start = start.clamp(0.0, 1.0).if_else(step_x.eq(0.0) & step_y.eq(0.0), start);
         }
         (self.depth_start, self.depth_step_x, self.depth_step_y) = (start.words(), step_x.words(), step_y.words());
-        (self.nearest, self.farthest) = (nearest.words(), farthest.words());
     }
 
     #[inline(always)]
@@ -91,8 +88,6 @@ impl Group {
             start: spread(simd, &self.depth_start, lane).as_float(),
             step_x: spread(simd, &self.depth_step_x, lane).as_float(),
             step_y: spread(simd, &self.depth_step_y, lane).as_float(),
-            nearest: spread(simd, &self.nearest, lane).as_float(),
-            farthest: spread(simd, &self.farthest, lane).as_float(),
         }
     }
 }
@@ -141,14 +136,12 @@ pub(super) struct DepthPlane<S: Lanes> {
     start: F32<S>,
     pub step_x: F32<S>,
     pub step_y: F32<S>,
-    nearest: F32<S>,
-    farthest: F32<S>,
 }
 
 impl<S: Lanes> DepthPlane<S> {
     /// The bits of the depth at pixels of the tile. It never falls as its steps say that it rises, even by rounding.
     #[inline(always)]
     pub fn at(&self, x: F32<S>, y: F32<S>) -> I32<S> {
-        self.step_x.mul_add(x, self.step_y.mul_add(y, self.start)).clamp(self.nearest, self.farthest).as_int()
+        self.step_x.mul_add(x, self.step_y.mul_add(y, self.start)).as_int()
     }
 }
