@@ -1,6 +1,7 @@
 //! A program, translated, and how its stages connect.
 
-use super::shader::{Port, Shader, Signal, Variant};
+use super::shader::{Port, Row, Shader, Signal, VECTORS, Variant};
+use super::simd::{WIDTH, Words};
 use crate::Limits;
 use crate::backend::{Error, MAX_COLOR_OUTPUTS};
 use crate::csir::{BuiltIn, Interpolation};
@@ -10,6 +11,9 @@ use crate::program::{Executable, StageCode};
 
 /// The place of a row in a workspace.
 pub(super) type RowIndex = u32;
+
+/// Stands for an output that a shader lacks.
+pub(super) static ZEROS: Row = Row([Words([0; WIDTH]); VECTORS]);
 
 /// One scalar that goes from vertices to pixels.
 #[derive(Clone, Copy, Debug)]

@@ -71,7 +71,7 @@ impl Random {
 }
 
 /// One thread, at each SIMD level.
-pub fn levels() -> impl Iterator<Item = &'static Host> {
+pub fn levels() -> impl Iterator<Item = &'static Host> + Clone {
     static HOSTS: LazyLock<[Host; 3]> =
         LazyLock::new(|| [Simd::Portable, Simd::Sse2, Simd::Avx2].map(|simd| Host::new(1, simd)));
     HOSTS.iter()

@@ -6,8 +6,8 @@ use super::Job;
 use super::assemble::Assembly;
 use crate::backend::{Component, Element, MeshData};
 use crate::csir::BuiltIn;
-use crate::soft::shader::{Port, Row, Signal};
-use crate::soft::simd::{I32, Lanes, WIDTH, Words};
+use crate::soft::shader::{Port, Row, Signal, VECTORS};
+use crate::soft::simd::{I32, Lanes, Operands, WIDTH, Words};
 
 /// Fills the vertex shader's input rows for `vertices` of the patch.
 #[inline(always)]
@@ -67,15 +67,28 @@ fn load<S: Lanes>(
 ) {
     let ports = &ports[..ports.iter().take_while(|port| port.component < element.count).count()];
     let (bytes, bits) = (&mesh.vertices[..], element.component.bytes() * 8);
-    for (vector, &numbers) in numbers.iter().enumerate() {
-        let offsets = simd.load_int(&Words(numbers)) * mesh.stride.cast_signed() + element.offset.cast_signed();
-        let [first, second, third, fourth] = offsets.gather4(bytes);
-        let words = [first.words(), second.words(), third.words(), fourth.words()];
-        for port in ports {
-            let start = u32::from(port.component) * bits;
-            let word = simd.load_int(&words[start as usize / 32 % 4]);
-            let value = if bits == 32 { word } else { widen(word << (32 - bits - start % 32), element.component) };
-            rows[port.row as usize].0[vector] = value.words();
+    let (stride, offset) = (simd.int(mesh.stride.cast_signed()), simd.int(element.offset.cast_signed()));
+    let mut places = [usize::from(Operands::UNWANTED); 4];
+    ports.iter().for_each(|port| places[usize::from(port.component)] = port.row as usize);
+    // Each component first gets the word that it lies in.
+    for (vector, &numbers) in (0..VECTORS).zip(numbers) {
+        let offsets = simd.load_int(&Words(numbers)) * stride + offset;
+        let words = match bits {
+            8 => [offsets.gather(bytes); 4],
+            16 => {
+                let [low, high] = offsets.gather2(bytes);
+                [low, low, high, high]
+            }
+            _ => offsets.gather4(bytes),
+        };
+        for component in 0..4 {
+            rows[places[component]].0[vector] = words[component].words();
+        }
+    }
+    for port in ports.iter().filter(|_| bits < 32) {
+        let above = 32 - bits - u32::from(port.component) * bits % 32;
+        for words in &mut rows[port.row as usize].0[..numbers.len()] {
+            *words = widen(simd.load_int(words) << above, element.component).words();
         }
     }
 }

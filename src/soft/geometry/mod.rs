@@ -25,7 +25,7 @@ use super::grid::Bounds;
 use super::pipeline::Pipeline;
 use super::render::Scene;
 use super::shader::Workspace;
-use super::simd::{Kernel, Lanes};
+use super::simd::{Kernel, Lanes, WIDTH};
 use crate::backend::MeshData;
 use crate::mem::OutOfMemory;
 use crate::platform::Platform;
@@ -126,7 +126,7 @@ impl Kernel for Run<'_, '_, '_> {
         let Self { geometry, job, first, vertices, bins, meter } = self;
         geometry.assembly.assemble(job);
         let before = (vertices.mark(), bins.len());
-        let slots = geometry.assembly.vertices() * job.pipeline.vertex_slots();
+        let slots = geometry.assembly.vertices().next_multiple_of(WIDTH) * job.pipeline.vertex_slots();
         let (base, room) = vertices.allocate(slots).map_err(|NoRoom| first)?;
         simd.outlined(
             #[inline(always)]

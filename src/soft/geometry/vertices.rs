@@ -9,8 +9,8 @@ use crate::platform::Platform;
 use crate::program::Slot;
 use crate::soft::budget::Meter;
 use crate::soft::grid::SUBPIXELS;
-use crate::soft::pipeline::RowIndex;
-use crate::soft::shader::{LANES, Row};
+use crate::soft::pipeline::{RowIndex, ZEROS};
+use crate::soft::shader::{LANES, VECTORS};
 use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, transpose};
 
 /// How many subpixels from the target's centre a triangle may reach unclipped. With the margins of clipping and of
@@ -157,7 +157,7 @@ impl ClipSpace {
     }
 }
 
-/// Shades the patch's vertices into `room`.
+/// Shades the patch's vertices into `room`, which holds whole vectors of them.
 #[inline(always)]
 pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room: &mut [Slot], meter: &mut Meter) {
     let Geometry { workspace, assembly, clip_space } = geometry;
@@ -170,47 +170,42 @@ pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room:
             pipeline.vertex.run(simd.level(), workspace, &resources, u64::MAX >> (LANES - count), meter.left());
         meter.charge(outcome.work + (LANES * 8 * stride) as u64);
         let rows = &*workspace.rows;
-        let records = room[first * stride..(first + count) * stride].chunks_mut(WIDTH * stride);
-        for (vector, (records, saved)) in records.zip(&mut clip_space.0[first / WIDTH..]).enumerate() {
-            let [x, y, z, w] = pipeline.position;
-            let (x, y) = (read(simd, rows, x, vector, 0.0), read(simd, rows, y, vector, 0.0));
-            let (z, w) = (read(simd, rows, z, vector, 0.0), read(simd, rows, w, vector, 0.0));
-            *saved = [
-                x.words(),
-                y.words(),
-                z.words(),
-                w.words(),
-                read(simd, rows, pipeline.point_size, vector, 1.0).words(),
+        let row = |row: Option<RowIndex>| row.map_or(&ZEROS, |row| &rows[row as usize]);
+        let (room, vectors) = (&mut room[first * stride..], count.div_ceil(WIDTH).min(VECTORS));
+        let ([x, y, z, w], sizes, viewport) = (pipeline.position.map(row), row(pipeline.point_size), job.call.viewport);
+        for (vector, saved) in (0..vectors).zip(&mut clip_space.0[first / WIDTH..]) {
+            *saved = [x.0[vector], y.0[vector], z.0[vector], w.0[vector], sizes.0[vector]];
+            let position = [
+                simd.load_float(&saved[0]),
+                simd.load_float(&saved[1]),
+                simd.load_float(&saved[2]),
+                simd.load_float(&saved[3]),
             ];
-            scatter(job.call.viewport.project([x, y, z, w]), records, stride);
-            for (slot, varyings) in pipeline.varyings.chunks(4).enumerate() {
-                let mut values = [simd.int(0); 4];
-                for (at, value) in values.iter_mut().enumerate() {
-                    *value =
-                        read(simd, rows, varyings.get(at).and_then(|varying| varying.source), vector, 0.0).as_int();
-                }
-                scatter(values, &mut records[1 + slot..], stride);
+            scatter(viewport.project(position), &mut room[vector * WIDTH * stride..], stride);
+        }
+        for (slot, varyings) in pipeline.varyings.chunks(4).enumerate() {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|at| row(varyings.get(at).and_then(|varying| varying.source)));
+            for vector in 0..vectors {
+                let values = [
+                    simd.load_int(&a.0[vector]),
+                    simd.load_int(&b.0[vector]),
+                    simd.load_int(&c.0[vector]),
+                    simd.load_int(&d.0[vector]),
+                ];
+                scatter(values, &mut room[vector * WIDTH * stride + 1 + slot..], stride);
             }
         }
     }
 }
 
-#[inline(always)]
-fn read<S: Lanes>(simd: S, rows: &[Row], row: Option<RowIndex>, vector: usize, default: f32) -> F32<S> {
-    match row {
-        Some(row) => simd.load_float(&rows[row as usize].0[vector]),
-        None => simd.float(default),
-    }
-}
-
-/// Writes a slot for each lane, `stride` apart, as far as `slots` reach.
+/// Writes a slot for each lane, `stride` apart.
 #[inline(always)]
 fn scatter<S: Lanes>(values: [I32<S>; 4], slots: &mut [Slot], stride: usize) {
     let [a, b, c, d] = transpose(values);
     let pairs: [[Slot; 2]; 4] = zerocopy::transmute!([a.words(), b.words(), c.words(), d.words()]);
+    let stride = usize::from(stride as u8);
+    let slots = &mut slots[..=(WIDTH - 1) * stride];
     for lane in 0..WIDTH {
-        if let Some(slot) = slots.get_mut(lane * stride) {
-            *slot = pairs[lane % 4][lane / 4];
-        }
+        slots[lane * stride] = pairs[lane % 4][lane / 4];
     }
 }

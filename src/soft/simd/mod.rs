@@ -11,6 +11,7 @@
 mod gather;
 mod lanes;
 mod portable;
+mod prefetch;
 mod rows;
 mod vector;
 mod window;
@@ -20,6 +21,7 @@ mod x86;
 pub(crate) use gather::{RowPlaces, transpose};
 pub(crate) use lanes::Lanes;
 pub(crate) use portable::Portable;
+pub(crate) use prefetch::prefetch;
 pub(crate) use rows::{LANES, Operands, Row, RowId, SharedRow, VECTORS};
 pub(crate) use vector::{F32, I32};
 pub(crate) use window::{RowWindow, WordWindow};

@@ -1,12 +1,14 @@
 //! Gathers pixels of one material until they fill a run of the fragment shader.
 
-use zerocopy::IntoBytes;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::Site;
+use super::ahead::Lookahead;
 use super::color::Canvas;
 use super::cover::Fragment;
 use super::depth_stencil::Tests;
 use super::interpolate::{self, Barycentric, Gradient, Pixels, Weights};
+use super::kept::Kept;
 use super::output;
 use super::setup::DepthPlane;
 use crate::mem::{Buffer, OutOfMemory};
@@ -19,15 +21,17 @@ use crate::soft::shader::{LANES, Resources, Row, VECTORS, Workspace};
 use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
 
 /// Where the vectors of a batch go. Blocks come first, and then vectors of single pixels.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
 pub(super) struct Batch {
     pub vectors: usize,
     pub block_count: usize,
-    pub fragments: [Fragment; VECTORS],
     /// A bit for each lane that is to be written.
     pub lanes: u64,
+    padding: [u8; 24 - 2 * size_of::<usize>()],
+    pub fragments: [Fragment; VECTORS],
     /// For a block whose tests come late, its depth. For single pixels, their places in a plane.
-    pub extra: Row,
+    pub extra: [Words; VECTORS],
     weights: Weights,
     /// For single pixels, each word of their triangles.
     triangles: [[Words; 4]; VECTORS],
@@ -65,21 +69,27 @@ impl Batch {
 
 /// One thread's memory for shading.
 pub(super) struct Workbench {
-    /// Just one.
-    batch: Buffer<Batch>,
+    batch: Kept<Batch>,
     gradients: Buffer<Gradient>,
     workspace: Workspace,
     pub canvas: Canvas,
+    pub lookahead: Lookahead,
 }
 
 impl Workbench {
     pub fn new(platform: &'static dyn Platform) -> Self {
         let (workspace, canvas) = (Workspace::new(platform), Canvas::new(platform));
-        Self { batch: Buffer::new(platform), gradients: Buffer::new(platform), workspace, canvas }
+        Self {
+            batch: Kept::new(platform),
+            gradients: Buffer::new(platform),
+            workspace,
+            canvas,
+            lookahead: Lookahead::default(),
+        }
     }
 
     pub fn reserve(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
-        self.batch.resize(1, Batch::default())?;
+        self.batch.reserve()?;
         self.gradients.resize(self.gradients.len().max(pipeline.smooth), Gradient::default())?;
         self.workspace.reserve(&pipeline.fragment)
     }
@@ -97,6 +107,7 @@ pub(super) struct Shading<'a, 'm> {
     gradients: &'a mut [Gradient],
     workspace: &'a mut Workspace,
     canvas: &'a mut Canvas,
+    lookahead: &'a mut Lookahead,
     pub tests: Option<Tests<'a>>,
     pub meter: &'a mut Meter<'m>,
 }
@@ -110,7 +121,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         tests: Option<Tests<'a>>,
         meter: &'a mut Meter<'m>,
     ) -> Option<Self> {
-        let (scene, Workbench { batch, gradients, workspace, canvas }) = (site.round.scene, workbench);
+        let (scene, Workbench { batch, gradients, workspace, canvas, lookahead }) = (site.round.scene, workbench);
         let material = &scene.frame.materials[material];
         let pipeline = &**scene.pipelines.get(material.program)?;
         Some(Self {
@@ -119,10 +130,11 @@ impl<'a, 'm> Shading<'a, 'm> {
             resources: scene.frame.resources(material.arguments, &scene.store.images),
             needs_quads: material.needs_quads,
             has_other_inputs: pipeline.smooth < pipeline.varyings.len() || !pipeline.built_ins.is_empty(),
-            batch: &mut batch[0],
+            batch,
             gradients: &mut gradients[..pipeline.smooth],
             workspace,
             canvas,
+            lookahead,
             tests,
             meter,
         })
@@ -187,7 +199,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         for vector in vectors.clone().take_while(|_| self.has_other_inputs || depth.is_some()) {
             let (x, y) = self.site.chart.pixels(simd, self.batch.fragments[vector].block());
             if let Some(depth) = depth {
-                self.batch.extra.0[vector] = depth.at(x, y).words();
+                self.batch.extra[vector] = depth.at(x, y).words();
             }
             if self.has_other_inputs {
                 let [a, b, c, tag]: [i32; 4] = zerocopy::transmute!(*triangle);
@@ -229,14 +241,14 @@ impl<'a, 'm> Shading<'a, 'm> {
             let pixels = simd.load_int(&Words(pixels));
             let [a, b, c, tags] = (pixels >> 16 << size_of::<Triangle>().ilog2()).gather4(site.triangles.as_bytes());
             batch.triangles[vector] = [a.words(), b.words(), c.words(), tags.words()];
-            batch.extra.0[vector] = ((pixels & 0xff) << WIDTH.ilog2() | (pixels >> 8) & 7).words();
+            batch.extra[vector] = ((pixels & 0xff) << WIDTH.ilog2() | (pixels >> 8) & 7).words();
         }
         for vector in vectors.clone() {
             let [a, b, c, tags] = &batch.triangles[vector];
             let triangles = [simd.load_int(a), simd.load_int(b), simd.load_int(c), simd.load_int(tags)];
             let corners = Corners::gather([triangles[0], triangles[1], triangles[2]], site.round.vertices);
             let [second, third] =
-                Barycentric::new(&corners, site.origin).at(coordinates(simd.load_int(&batch.extra.0[vector])));
+                Barycentric::new(&corners, site.origin).at(coordinates(simd.load_int(&batch.extra[vector])));
             batch.weights[vector] = [second.words(), third.words()];
         }
         interpolate::smooth_pixels(
@@ -249,7 +261,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         );
         for vector in vectors.clone().take_while(|_| self.has_other_inputs) {
             let ([a, b, c, tags], (x, y)) =
-                (&batch.triangles[vector], coordinates(simd.load_int(&batch.extra.0[vector])));
+                (&batch.triangles[vector], coordinates(simd.load_int(&batch.extra[vector])));
             let triangles = [simd.load_int(a), simd.load_int(b), simd.load_int(c), simd.load_int(tags)];
             other_inputs(Pixels { triangles, x, y }, site, self.pipeline, rows, vector);
         }
@@ -266,6 +278,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         simd.outlined(
             #[inline(always)]
             || {
+                self.lookahead.step();
                 if !self.meter.is_spent() {
                     self.shade(simd);
                     output::write(
@@ -297,7 +310,7 @@ impl<'a, 'm> Shading<'a, 'm> {
             for vector in 0..VECTORS.min(self.batch.vectors) {
                 let depth = match self.pipeline.depth {
                     Some(row) => simd.load_float(&self.workspace.rows[row as usize].0[vector]).clamp(0.0, 1.0).as_int(),
-                    None => simd.load_int(&self.batch.extra.0[vector]),
+                    None => simd.load_int(&self.batch.extra[vector]),
                 };
                 let fragment = self.batch.fragments[vector].with_lanes(self.batch.lanes_of(vector));
                 passed |= u64::from(tests.apply(fragment, &self.site.triangles[fragment.triangle()], depth))

@@ -34,6 +34,11 @@ impl<'a> ColorRows<'a> {
         Self { bytes: self.bytes.split_off_mut(..len).unwrap_or_default(), ..*self }
     }
 
+    /// The address of a column of tiles, and the bytes from each row to the next.
+    pub(super) fn place_of(&self, column: usize) -> (usize, usize) {
+        (self.bytes.as_ptr().addr() + self.span(column).start, self.pitch)
+    }
+
     /// The bytes of each row that lie in a column of tiles.
     fn span(&self, column: usize) -> core::ops::Range<usize> {
         let width = TILE_WIDTH * self.format.bytes();

@@ -3,8 +3,10 @@
 //! A small triangle tries each block of its box. A large one first looks at the tile's 8 by 4 *cells* of 8 by 8 pixels,
 //! a row of them in each vector, and skips those that it misses or is hidden in.
 
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
 use super::setup::{DepthPlane, Group, spread};
-use crate::soft::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, Bounds, LANE_X, LANE_Y, SIDE_BLOCKS, TILE_HEIGHT};
+use crate::soft::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, Bounds, LANE_X, LANE_Y, Plane, SIDE_BLOCKS, TILE_HEIGHT};
 use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
 
 const CELL_SIDE: i32 = 8;
@@ -12,7 +14,8 @@ const CELL_ROWS: usize = TILE_HEIGHT / CELL_SIDE as usize;
 pub(super) const CELL_BLOCKS: usize = 8;
 
 /// The part of a block that one triangle covers.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
+#[repr(transparent)]
 pub(super) struct Fragment(u32);
 
 impl Fragment {
@@ -50,8 +53,9 @@ impl Fragment {
 }
 
 /// What depends on the column of a block alone, or on its row.
-#[derive(Clone, Copy, Debug, Default)]
-struct Line {
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Line {
     /// The column or row of each pixel.
     floats: Words,
     /// The same in the low half for a column, or in the high half for a row. The sign is set outside the pass.
@@ -59,9 +63,11 @@ struct Line {
 }
 
 /// Where the pixels of each block are in the tile, and which of them a pass must leave alone.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
 pub(super) struct Chart {
-    bounds: Option<Bounds>,
+    /// The bounds that it was made for, and a 1.
+    made_for: Words,
     columns: [Line; SIDE_BLOCKS],
     rows: [Line; SIDE_BLOCKS],
 }
@@ -69,7 +75,8 @@ pub(super) struct Chart {
 impl Chart {
     #[inline(always)]
     pub fn set<S: Lanes>(&mut self, simd: S, bounds: Bounds) {
-        if self.bounds.replace(bounds) == Some(bounds) {
+        let key = simd.ints([bounds.low[0], bounds.low[1], bounds.high[0], bounds.high[1], 1, 0, 0, 0]).words();
+        if core::mem::replace(&mut self.made_for, key) == key {
             return;
         }
         for (axis, lines) in [&mut self.columns, &mut self.rows].into_iter().enumerate() {
@@ -107,10 +114,28 @@ impl Chart {
 
 /// For each cell, a depth that none of its pixels is beyond.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Farthest(pub [Words; CELL_ROWS]);
+pub(super) struct Farthest([Words; CELL_ROWS]);
 
 impl Farthest {
-    pub const UNKNOWN: Self = Self([Words([i32::MAX as u32; WIDTH]); CELL_ROWS]);
+    pub const UNKNOWN: Self = Self::all(i32::MAX as u32);
+
+    pub const fn all(depth: u32) -> Self {
+        Self([Words([depth; WIDTH]); CELL_ROWS])
+    }
+
+    /// Makes each bound as tight as it can be.
+    #[inline(always)]
+    pub fn measure<S: Lanes>(&mut self, simd: S, depths: &Plane) {
+        for cell in 0..CELL_ROWS * WIDTH {
+            let (blocks, mut farthest) = (&depths[usize::from(first_block(cell))..], simd.float(0.0));
+            for row in 0..CELL_BLOCKS / 2 {
+                farthest = farthest.max(
+                    simd.load_float(&blocks[row * SIDE_BLOCKS]).max(simd.load_float(&blocks[row * SIDE_BLOCKS + 1])),
+                );
+            }
+            self.set(cell, farthest);
+        }
+    }
 
     /// Takes the farthest lane of `depths` as the bound of `cell`.
     #[inline(always)]

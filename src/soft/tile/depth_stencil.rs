@@ -29,18 +29,24 @@ impl<'a> Tests<'a> {
         })
     }
 
+    /// The depths, for dropping early what is sure to fail.
+    pub fn depths(&self) -> &Plane {
+        self.depths
+    }
+
     /// The lanes of `fragment` that pass the depth test.
     #[inline(always)]
-    pub fn passes_depth<S: Lanes>(&self, fragment: Fragment, depth: I32<S>) -> u8 {
+    fn passes_depth<S: Lanes>(&self, fragment: Fragment, depth: I32<S>) -> u8 {
         let (simd, at) = (depth.simd(), usize::from(fragment.block()));
         let old = simd.load_int(&self.depths[at]);
         let passed = match &self.ranking {
             Some(ranking) => {
                 wins([depth, simd.int(ranking.of(fragment.triangle()))], [old, simd.load_int(&ranking.plane[at])])
+                    .sign_bits()
             }
-            None => compare(self.depth_test, depth, old),
+            None => compare(self.depth_test, depth, old).sign_bits(),
         };
-        fragment.lanes() & passed.sign_bits()
+        fragment.lanes() & passed
     }
 
     /// Tests a `fragment` of `triangle`, updates stencil and depth, and gives the lanes that pass.

@@ -5,11 +5,13 @@
 //! through [`depth_stencil`] in turn. Either way, [`interpolate`] fills a [`batch`] for the fragment shader, and [`output`]
 //! puts its results in the tile's [`color`] planes.
 
+mod ahead;
 mod batch;
 mod color;
 mod cover;
 mod depth_stencil;
 mod interpolate;
+mod kept;
 mod opaque;
 mod order;
 mod ordered;
@@ -17,9 +19,11 @@ mod output;
 mod queue;
 mod setup;
 
+use ahead::Lookahead;
 use batch::Workbench;
 pub(super) use color::ColorRows;
 use cover::{Chart, Farthest, Fragment};
+use kept::Kept;
 use order::{Order, Ranks};
 use queue::Queue;
 use setup::Group;
@@ -32,7 +36,7 @@ use super::grid::{Bounds, Grid, TILE_BLOCKS, TILE_HEIGHT, TILE_PIXELS, TILE_WIDT
 use super::pipeline::Pipeline;
 use super::render::Scene;
 
-use super::simd::{Kernel, Lanes, WIDTH, Words};
+use super::simd::{Kernel, Lanes, WIDTH};
 use crate::backend::{Format, MAX_COLOR_OUTPUTS};
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
@@ -67,8 +71,7 @@ pub(super) struct Band<'a> {
 pub(super) struct Painter {
     queue: Queue,
     triangles: Buffer<Triangle>,
-    /// Just one.
-    chart: Buffer<Chart>,
+    chart: Kept<Chart>,
     tools: Tools,
 }
 
@@ -76,8 +79,7 @@ pub(super) struct Painter {
 struct Tools {
     order: Order,
     ranks: Ranks,
-    /// Just one.
-    group: Buffer<Group>,
+    group: Kept<Group>,
     /// The blocks that the run covers.
     fragments: Buffer<Fragment>,
     /// Those that show too little to be shaded whole, and their pixels.
@@ -91,13 +93,13 @@ impl Painter {
         let tools = Tools {
             order: Order::new(platform),
             ranks: Ranks::new(platform),
-            group: Buffer::new(platform),
+            group: Kept::new(platform),
             fragments: Buffer::new(platform),
             sparse: Buffer::new(platform),
             pixels: Buffer::new(platform),
             workbench: Workbench::new(platform),
         };
-        Self { queue: Queue::new(platform), triangles: Buffer::new(platform), chart: Buffer::new(platform), tools }
+        Self { queue: Queue::new(platform), triangles: Buffer::new(platform), chart: Kept::new(platform), tools }
     }
 
     #[inline(never)]
@@ -107,8 +109,8 @@ impl Painter {
         let tools = &mut self.tools;
         tools.order.reserve()?;
         tools.ranks.reserve()?;
-        self.chart.resize(1, Chart::default())?;
-        tools.group.resize(1, Group::default())?;
+        self.chart.reserve()?;
+        tools.group.reserve()?;
         tools.fragments.resize(RUN_FRAGMENTS, Fragment::default())?;
         tools.sparse.resize(2 * TILE_PIXELS, Fragment::default())?;
         tools.pixels.resize(TILE_PIXELS + 2 * WIDTH, 0)?;
@@ -168,25 +170,34 @@ impl Kernel for PaintTile<'_, '_, '_> {
         let Self { painter, round, band, column, meter } = self;
         let origin = [(column * TILE_WIDTH) as i32, (band.row * TILE_HEIGHT) as i32];
         let mut depth = band.depth.as_mut().map(|band| Depth { tile: band.tile(column), farthest: Farthest::UNKNOWN });
-        painter.tools.workbench.canvas.load(simd, &band.colors, column);
+        let color = band.colors[0].as_ref().map(|rows| rows.place_of(column));
+        painter.tools.workbench.lookahead =
+            Lookahead::new(color, depth.as_ref().map(|depth| depth.tile.depths.as_ptr_range().end.addr()));
+        simd.outlined(
+            #[inline(always)]
+            || painter.tools.workbench.canvas.load(simd, &band.colors, column),
+        );
         meter.charge(BLOCK_WORK * TILE_BLOCKS as u64);
         while !meter.is_spent()
             && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
         {
-            let (bounds, chart) = (pass.bounds.in_tile(origin), &mut painter.chart[0]);
+            let (bounds, chart) = (pass.bounds.in_tile(origin), &mut *painter.chart);
             chart.set(simd, bounds);
             let site = Site { round, pass, origin, bounds, chart, triangles: &painter.triangles[..count] };
             meter.charge(TRIANGLE_WORK * count as u64);
             if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
                 && let Some(cleared) = depth.tile.fill_depth()
             {
-                depth.farthest = Farthest([Words([cleared; WIDTH]); 4]);
+                depth.farthest = Farthest::all(cleared);
             }
             match (pass.route, &mut depth) {
                 (Route::Opaque, Some(depth)) => opaque::draw(simd, &mut painter.tools, &site, depth, meter),
                 (_, depth) => ordered::draw(simd, &mut painter.tools, &site, depth.as_mut(), meter),
             }
         }
-        painter.tools.workbench.canvas.store(simd, &mut band.colors, column);
+        simd.outlined(
+            #[inline(always)]
+            || painter.tools.workbench.canvas.store(simd, &mut band.colors, column),
+        );
     }
 }

@@ -89,7 +89,7 @@ pub(super) fn draw<S: Lanes>(simd: S, tools: &mut Tools, site: &Site, depth: &mu
     let mut run = Run {
         site,
         order,
-        group: &mut group[0],
+        group: group,
         depths: depth.tile.depths,
         farthest: &mut depth.farthest,
         ranking: ranks.begin_run(count, site.pass.state.depth_test),

@@ -71,7 +71,15 @@ impl Order {
             (self.0[range.start..].first_chunk().copied().unwrap_or_default(), range.len().min(WIDTH));
         range.start += count;
         let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
-        group.set_up(site, places, all_small) & u8::MAX >> (WIDTH - count)
+        let live = if all_small {
+            group.set_up(site, places, true)
+        } else {
+            simd.outlined(
+                #[inline(always)]
+                || group.set_up(site, places, false),
+            )
+        };
+        live & u8::MAX >> (WIDTH - count)
     }
 }
 

@@ -3,30 +3,38 @@
 use core::ops::Range;
 
 use super::batch::Shading;
-use super::cover::{self, Bits, Cells, Farthest, Fragment, Visitor};
+use super::cover::{self, Bits, Cells, Chart, Farthest, Fragment, Visitor};
 use super::depth_stencil::Tests;
 use super::order::Order;
-use super::setup::Group;
+use super::setup::{DepthPlane, Group};
 use super::{BLOCK_WORK, Depth, Site, Tools};
 use crate::backend::Compare;
 use crate::soft::budget::Meter;
 use crate::soft::frame::Route;
-use crate::soft::grid::TILE_BLOCKS;
+use crate::soft::grid::{Plane, TILE_BLOCKS};
 use crate::soft::simd::{I32, Lanes, WIDTH};
 
 /// Twice as many as a triangle can have, since each is written before it is known to count.
 type Fragments = [Fragment; 2 * TILE_BLOCKS];
 
 /// Lists the blocks of one triangle.
-struct Listing<'a> {
+struct Listing<'a, S: Lanes> {
     number: u32,
+    chart: &'a Chart,
+    plane: DepthPlane<S>,
+    /// What lies beyond these is left out.
+    depths: Option<&'a Plane>,
     fragments: &'a mut Fragments,
     count: usize,
 }
 
-impl<S: Lanes> Visitor<S> for Listing<'_> {
+impl<S: Lanes> Visitor<S> for Listing<'_, S> {
     #[inline(always)]
-    fn block(&mut self, block: u8, outside: I32<S>) {
+    fn block(&mut self, block: u8, mut outside: I32<S>) {
+        if let Some(depths) = self.depths {
+            let (simd, (x, y)) = (outside.simd(), self.chart.pixels(outside.simd(), block));
+            outside = outside | self.plane.at(x, y).gt(simd.load_int(&depths[usize::from(block)]));
+        }
         let lanes = !outside.sign_bits();
         self.fragments[self.count % (2 * TILE_BLOCKS)] = Fragment::new(self.number, block, lanes);
         self.count += usize::from(lanes != 0);
@@ -42,7 +50,7 @@ pub(super) fn draw<S: Lanes>(
     meter: &mut Meter,
 ) {
     let Tools { order, ranks, group, fragments, workbench, .. } = tools;
-    let (state, triangles, group) = (&site.pass.state, site.triangles, &mut group[0]);
+    let (state, triangles, group) = (&site.pass.state, site.triangles, &mut **group);
     if let Some(depth) = &mut depth {
         if state.stencil.is_some() {
             depth.tile.fill_stencil();
@@ -61,7 +69,7 @@ pub(super) fn draw<S: Lanes>(
         }
         let ranking = ranking.as_mut().map(|ranking| ranking.reborrow());
         let (tests, farthest) =
-            depth.as_mut().map(|depth| (Tests::new(state, &mut depth.tile, ranking), &depth.farthest)).unzip();
+            depth.as_mut().map(|depth| (Tests::new(state, &mut depth.tile, ranking), &mut depth.farthest)).unzip();
 
         let Some(mut shading) = Shading::new(site, same[0].number(), workbench, tests.flatten(), meter) else {
             return;
@@ -85,7 +93,7 @@ struct Search<'a> {
     order: &'a Order,
     group: &'a mut Group,
 
-    farthest: Option<&'a Farthest>,
+    farthest: Option<&'a mut Farthest>,
     fragments: &'a mut Fragments,
 }
 
@@ -97,38 +105,60 @@ impl Search<'_> {
         let state = &site.pass.state;
         // What fails against the depth of now can be dropped at once, if that only comes nearer and failing has no effect.
         let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
-        let farthest = self.farthest.filter(|_| may_reject);
+        let mut farthest = self.farthest.take().filter(|_| may_reject);
         while !range.is_empty() && !shading.meter.is_spent() {
+            let mut tested = 0;
             for lane in Bits(self.order.set_up_next(simd, &mut range, site, self.group, false).into()) {
-                let (group, lane) = (&*self.group, lane % WIDTH);
-                let (plane, number) = (group.depth(simd, lane), group.numbers.0[lane]);
-                let (triangle, mut listing) =
-                    (&triangles[number as usize], Listing { number, fragments: self.fragments, count: 0 });
-                let blocks = if triangle.is_large() {
-                    let cells = Cells::of(simd, group, lane, site.bounds, farthest.map(|farthest| (&plane, farthest)));
-                    cells.visit(simd, group, lane, site.chart, &mut listing)
-                } else {
-                    cover::small(simd, group, lane, site.chart, &mut listing)
-                };
-                let mut count = listing.count;
-                shading.meter.charge(2 * BLOCK_WORK * blocks as u64);
-                if let Some(tests) = shading.tests.as_mut().filter(|_| !late || may_reject) {
+                let (group, lane, fragments) = (&*self.group, lane % WIDTH, &mut *self.fragments);
+                let hiders = shading.tests.as_ref().map(Tests::depths).zip(farthest.as_deref());
+                let (blocks, mut count) = simd.outlined(
+                    #[inline(always)]
+                    || list(simd, site, group, lane, hiders, fragments),
+                );
+                let (plane, triangle) = (group.depth(simd, lane), &triangles[group.numbers.0[lane] as usize]);
+                if let Some(tests) = shading.tests.as_mut().filter(|_| !late) {
                     for at in 0..core::mem::take(&mut count) {
-                        let (fragment, (x, y)) =
-                            (self.fragments[at], site.chart.pixels(simd, self.fragments[at].block()));
-                        let lanes = if late {
-                            tests.passes_depth(fragment, plane.at(x, y))
-                        } else {
-                            tests.apply(fragment, triangle, plane.at(x, y))
-                        };
-                        self.fragments[count] = fragment.with_lanes(lanes);
-                        count += usize::from(lanes != 0);
+                        let (fragment, (x, y)) = (fragments[at], site.chart.pixels(simd, fragments[at].block()));
+                        fragments[count] = fragment.with_lanes(tests.apply(fragment, triangle, plane.at(x, y)));
+                        count += usize::from(fragments[count].lanes() != 0);
                     }
                 }
                 if late || !state.color_mask.is_empty() {
-                    shading.add_blocks(simd, &self.fragments[..count], late.then_some(&plane));
+                    shading.add_blocks(simd, &fragments[..count], late.then_some(&plane));
                 }
+                tested += blocks;
+            }
+            shading.meter.charge(2 * BLOCK_WORK * tested as u64);
+            // Measuring costs as much as testing a few dozen blocks.
+            if let (Some(farthest), Some(tests)) = (&mut farthest, &shading.tests)
+                && state.depth_write
+                && tested > TILE_BLOCKS / 2
+                && !range.is_empty()
+            {
+                farthest.measure(simd, tests.depths());
             }
         }
     }
+}
+
+/// Lists the fragments of one triangle, but for those that lie beyond `hiders`. Gives how many blocks it tried, and how
+/// many it listed.
+#[inline(always)]
+fn list<S: Lanes>(
+    simd: S,
+    site: &Site,
+    group: &Group,
+    lane: usize,
+    hiders: Option<(&Plane, &Farthest)>,
+    fragments: &mut Fragments,
+) -> (usize, usize) {
+    let (plane, number, chart) = (group.depth(simd, lane), group.numbers.0[lane], site.chart);
+    let mut listing = Listing { number, chart, plane, depths: hiders.map(|(depths, _)| depths), fragments, count: 0 };
+    let blocks = if site.triangles[number as usize].is_large() {
+        let cells = Cells::of(simd, group, lane, site.bounds, hiders.map(|(_, farthest)| (&plane, farthest)));
+        cells.visit(simd, group, lane, chart, &mut listing)
+    } else {
+        cover::small(simd, group, lane, chart, &mut listing)
+    };
+    (blocks, listing.count)
 }

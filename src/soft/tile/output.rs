@@ -5,14 +5,13 @@ use super::color::{Canvas, Storage};
 use crate::backend::{Blend, BlendChannel, BlendEquation, BlendFactor, Format, State};
 use crate::csir::Scalar;
 use crate::soft::grid::{Plane, TILE_PIXELS};
-use crate::soft::pipeline::Pipeline;
+use crate::soft::pipeline::{Pipeline, ZEROS};
 use crate::soft::shader::{Row, VECTORS};
 use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
 
 type Color<S> = [F32<S>; 4];
 
-/// What a shader gives for the components that its output lacks.
-static ZEROS: Row = Row([Words([0; WIDTH]); VECTORS]);
+/// The alpha of an output that lacks one.
 static ONES: Row = Row([Words([1_f32.to_bits(); WIDTH]); VECTORS]);
 static INTEGER_ONES: Row = Row([Words([1; WIDTH]); VECTORS]);
 
@@ -94,7 +93,7 @@ fn put<S: Lanes>(values: I32<S>, batch: &Batch, vector: usize, plane: &mut Plane
         *block = values.if_else(simd.mask(batch.lanes_of(vector)), simd.load_to_update(block)).words();
     } else {
         let words: &mut [u32; TILE_PIXELS] = zerocopy::transmute_mut!(plane);
-        for (place, value) in batch.extra.0[vector].0.into_iter().zip(values.words().0) {
+        for (place, value) in batch.extra[vector].0.into_iter().zip(values.words().0) {
             words[place as usize % TILE_PIXELS] = value;
         }
     }

@@ -6,6 +6,7 @@ use crate::platform::Platform;
 use crate::soft::frame::Pass;
 use crate::soft::geometry::Triangle;
 use crate::soft::render::Renderer;
+use crate::soft::simd::prefetch;
 
 pub(super) struct Queue {
     tile: usize,
@@ -45,6 +46,7 @@ impl Queue {
             for (place, &number) in run[start..].iter_mut().zip(&bins.of_tile(self.tile)[self.taken[thread]..]) {
                 let triangle = triangles[number as usize];
                 let Some(patch) = patches.get(triangle.number()) else { break };
+                triangle.corners.iter().for_each(|&corner| prefetch(round.vertices.as_ptr().addr() + corner as usize));
                 (*place, count) = (triangle.renumbered(patch.material), count + 1);
             }
             self.taken[thread] += count - start;

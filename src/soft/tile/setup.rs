@@ -1,6 +1,6 @@
 //! The edges and the depth of eight triangles, counted from a tile's first pixel.
 
-use zerocopy::IntoBytes;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::Site;
 use crate::backend::PolygonOffset;
@@ -14,7 +14,8 @@ const DEPTH_STEP: f32 = 1.0 / (1 << 23) as f32;
 const _: () = assert!(SMALL_SIDE * SUBPIXELS <= i16::MAX as i32, "the steps of a small triangle's edges have 16 bits");
 
 /// A pixel is inside an edge where `start + x * step_x + y * step_y` is not negative.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
 pub(super) struct Edges {
     pub start: Words,
     pub step_x: Words,
@@ -23,7 +24,8 @@ pub(super) struct Edges {
     pub steps: Words,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
 pub(super) struct Group {
     pub edges: [Edges; 3],
     depth_start: Words,
