@@ -6,15 +6,14 @@
 use core::ops::Range;
 
 use super::geometry::{self, Viewport};
-use super::grid::Bounds;
+use super::pass::Pass;
 use super::pipeline::Pipeline;
 use super::render::Renderer;
 use super::shader::{Resources, Shader, Signal};
 use super::texture::{Images, Textures, Unit};
 use crate::Limits;
 use crate::backend::{
-    Binding, ColorMask, Compare, ContextId, Cull, Draw, Format, Framebuffer, MAX_SAMPLERS, MeshId, Object,
-    PolygonOffset, Primitive, ProgramId, State, Store, Winding,
+    Binding, ContextId, Cull, Draw, Framebuffer, MAX_SAMPLERS, MeshId, Object, Primitive, ProgramId, Store, Winding,
 };
 use crate::csir::Stage;
 use crate::mem::{Buffer, OutOfMemory};
@@ -71,25 +70,6 @@ pub(super) struct Material {
     pub program: ProgramId,
     pub arguments: Arguments,
     pub needs_quads: bool,
-}
-
-/// How the fragments of a pass find their way to the target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Route {
-    /// The nearest one wins, so visibility is settled first, in any order.
-    Opaque,
-    /// The same, but the shader may discard, so it has to run first.
-    Cutout,
-    /// One after another.
-    Ordered,
-}
-
-/// The state that neighbouring draws share, without whatever has no effect.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Pass {
-    pub state: State,
-    pub bounds: Bounds,
-    pub route: Route,
 }
 
 /// The unit of geometry work: some primitives of one instance, or all those of several.
@@ -335,40 +315,6 @@ impl Frame {
             }
         }
         Ok(span)
-    }
-}
-
-impl Pass {
-    fn new(store: &Store, draw: &Draw, pipeline: &Pipeline) -> Self {
-        let Framebuffer { width, height, colors, depth } = draw.framebuffer;
-        let mut state = State { cull: Cull::None, front_face: Winding::CounterClockwise, ..*draw.state };
-        let mut bounds = Bounds::of_size(*width, *height).within(draw.viewport.into());
-        if let Some(scissor) = state.scissor.take() {
-            bounds = bounds.within(scissor.into());
-        }
-        let format = || Some(store.images.get((*depth)?.image)?.descriptor.format);
-        state.stencil = state.stencil.filter(|_| format() == Some(Format::Depth24Stencil8));
-        state.depth_test = state.depth_test.filter(|_| depth.is_some());
-        state.depth_write &= state.depth_test.is_some();
-        if !geometry::makes_triangles(draw.primitive) {
-            state.polygon_offset = PolygonOffset::default();
-        }
-        // An attachment that the shader does not write keeps what earlier draws left there.
-        let written = || {
-            colors.iter().zip(&pipeline.colors).filter(|(color, _)| color.is_some()).map(|(_, rows)| *rows != [None; 4])
-        };
-        if !written().any(|written| written) {
-            state.color_mask = ColorMask::empty();
-        }
-        let replaces = state.color_mask.is_all() && state.blend.is_none() && written().all(|written| written);
-        let nearest_wins = matches!(state.depth_test, Some(Compare::Less | Compare::LessEqual)) && state.depth_write;
-        let any_order = nearest_wins && state.stencil.is_none() && (replaces || state.color_mask.is_empty());
-        let route = match (any_order, pipeline.tests_late()) {
-            (true, false) => Route::Opaque,
-            (true, true) => Route::Cutout,
-            (false, _) => Route::Ordered,
-        };
-        Self { state, bounds, route }
     }
 }
 

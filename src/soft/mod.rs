@@ -9,6 +9,7 @@ mod depth;
 mod frame;
 mod geometry;
 mod grid;
+mod pass;
 mod pipeline;
 mod render;
 mod shader;

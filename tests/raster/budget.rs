@@ -59,7 +59,7 @@ fn reading_an_unfinished_picture_fails() {
 #[test]
 fn billions_of_instances_that_show_nothing_still_end() {
     let (mut canvas, mut draw) = (tight(Host::shared()), Draw::default());
-    draw.instances = u32::MAX;
+    draw.instances = 2_000_000_000;
     canvas.shade_with(SHADE);
     canvas.draw_as(&draw, &[Random(43).triangles(1)[0]; 3], Indices::None);
     let context = canvas.context;

@@ -6,8 +6,8 @@ use super::Job;
 use super::assemble::Assembly;
 use crate::backend::{Component, Element, MeshData};
 use crate::csir::BuiltIn;
-use crate::soft::shader::{Port, Row, Signal, VECTORS};
-use crate::soft::simd::{I32, Lanes, Operands, WIDTH, Words};
+use crate::soft::shader::{LANES, Port, Row, Signal, VECTORS};
+use crate::soft::simd::{CACHE_LINE, I32, Lanes, Operands, WIDTH, Words, prefetch};
 
 /// Fills the vertex shader's input rows for `vertices` of the patch.
 #[inline(always)]
@@ -16,6 +16,7 @@ pub(super) fn fetch<S: Lanes>(simd: S, job: &Job, assembly: &Assembly, vertices:
     let indices = &assembly.indices[vertices.start..].as_chunks().0[..vectors];
     let instances = &assembly.instances[vertices.start..].as_chunks().0[..vectors];
     let instance_mesh = job.call.instance_mesh.and_then(|mesh| job.scene.store.meshes.get(mesh));
+    prefetch_vertices(job.mesh, &assembly.indices[vertices.end..assembly.vertices()]);
     let mut constants = job.scene.frame.constants(job.call).iter();
     for ports in job.pipeline.vertex.inputs().chunk_by(|a, b| a.signal == b.signal) {
         let source = match ports[0].signal {
@@ -39,6 +40,17 @@ pub(super) fn fetch<S: Lanes>(simd: S, job: &Job, assembly: &Assembly, vertices:
         if let Some((mesh, element, numbers)) = source {
             load(simd, mesh, element, numbers, ports, rows);
         }
+    }
+}
+
+/// Starts loading the next batch, if `indices` begin with one that lies in one piece.
+#[inline(always)]
+fn prefetch_vertices(mesh: &MeshData, indices: &[u32]) {
+    if let Some(&[first, .., last]) = indices.first_chunk::<LANES>()
+        && last.wrapping_sub(first) < LANES as u32
+    {
+        let address = |index: u32| mesh.vertices.as_ptr().addr() + index as usize * mesh.stride as usize;
+        (address(first)..address(last)).step_by(CACHE_LINE).take(LANES).for_each(prefetch);
     }
 }
 

@@ -21,7 +21,7 @@ mod x86;
 pub(crate) use gather::{RowPlaces, transpose};
 pub(crate) use lanes::Lanes;
 pub(crate) use portable::Portable;
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{CACHE_LINE, prefetch};
 pub(crate) use rows::{LANES, Operands, Row, RowId, SharedRow, VECTORS};
 pub(crate) use vector::{F32, I32};
 pub(crate) use window::{RowWindow, WordWindow};

@@ -1,5 +1,7 @@
 //! Hints to the cache.
 
+pub(crate) const CACHE_LINE: usize = 64;
+
 /// Starts loading the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: usize) {

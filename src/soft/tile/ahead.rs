@@ -1,9 +1,8 @@
 //! Loads what a tile will touch last, and the next one first, while the shader keeps the processor busy.
 
 use crate::soft::grid::{TILE_HEIGHT, TILE_WIDTH};
-use crate::soft::simd::prefetch;
+use crate::soft::simd::{CACHE_LINE, prefetch};
 
-const CACHE_LINE: usize = 64;
 const ROW_BYTES: usize = TILE_WIDTH * size_of::<u32>();
 
 /// Addresses, and how many rows of a tile are left at them.

@@ -45,6 +45,20 @@ impl<'a> ColorRows<'a> {
         column * width..self.pitch.min((column + 1) * width)
     }
 
+    /// Writes a tile's texels, of so many `PARTS` each. `part` gives them by block and lane, and by number.
+    fn write<const PARTS: usize, const BYTES: usize>(
+        &mut self,
+        column: usize,
+        part: impl Fn((usize, usize), usize) -> [u8; BYTES],
+    ) {
+        let span = self.span(column);
+        for (y, row) in self.bytes.chunks_exact_mut(self.pitch).enumerate() {
+            for (x, texel) in row[span.clone()].as_chunks_mut().0.as_chunks_mut::<PARTS>().0.iter_mut().enumerate() {
+                *texel = core::array::from_fn(|at| part(locate(x, y), at));
+            }
+        }
+    }
+
     /// Whether a tile's rows are all there, of four bytes to a pixel, and come in pairs.
     fn is_regular(&self, column: usize) -> bool {
         matches!(self.format, Format::Bgra8 | Format::Rgba8)
@@ -107,19 +121,24 @@ impl Storage {
 
     #[inline(never)]
     fn store_any(self, rows: &mut ColorRows, column: usize, planes: &[Plane]) {
-        let span = rows.span(column);
-        for (y, row) in rows.bytes.chunks_exact_mut(rows.pitch).enumerate() {
-            for (x, texel) in row[span.clone()].chunks_exact_mut(self.format.bytes()).enumerate() {
-                let (block, lane) = locate(x, y);
-                match planes {
-                    [r, g, b, a] => self.format.encode([r, g, b, a].map(|plane| plane[block].0[lane]), texel),
-                    _ => {
-                        texel.iter_mut().zip(planes[0][block].0[lane].to_le_bytes()).for_each(|(byte, new)| *byte = new)
-                    }
-                }
+        let word = |plane: usize, (block, lane): (usize, usize)| planes[plane][block].0[lane];
+        match self.format.bytes() {
+            1 => rows.write::<1, 1>(column, |pixel, _| [word(0, pixel) as u8]),
+            2 => rows.write::<1, 2>(column, |pixel, _| (word(0, pixel) as u16).to_le_bytes()),
+            4 => rows.write::<1, 4>(column, |pixel, _| word(0, pixel).to_le_bytes()),
+            8 if self.format == Format::Rgba16Float => {
+                rows.write::<4, 2>(column, |pixel, at| exact_half(word(at, pixel)).to_le_bytes())
             }
+            8 => rows.write::<2, 4>(column, |pixel, at| word(at, pixel).to_le_bytes()),
+            _ => rows.write::<4, 4>(column, |pixel, at| word(at, pixel).to_le_bytes()),
         }
     }
+}
+
+/// The half float that equals the float with these `bits`. Output has rounded it already.
+fn exact_half(bits: u32) -> u16 {
+    const REBIAS: f32 = f32::from_bits(15 << 23);
+    ((f32::from_bits(bits).abs() * REBIAS).to_bits() >> 13 & 0x7fff | bits >> 16 & 0x8000) as u16
 }
 
 /// The planes of all attachments.
@@ -215,6 +234,18 @@ impl Canvas {
                     high.copy_from_slice(left.high_halves(right).words().as_bytes());
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_half_survives_its_plane() {
+        for half in (0..=u16::MAX).map(half::f16::from_bits).filter(|half| !half.is_nan()) {
+            assert_eq!(exact_half(half.to_f32().to_bits()), half.to_bits());
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Draws one tile at a time.
 //!
-//! A tile's triangles come in runs of one pass. [`setup`] makes their edges, and [`cover`] finds their blocks. An
-//! [`opaque`] run settles visibility first and shades only what is left; an [`ordered`] one takes each triangle
-//! through [`depth_stencil`] in turn. Either way, [`interpolate`] fills a [`batch`] for the fragment shader, and [`output`]
-//! puts its results in the tile's [`color`] planes.
+//! The [`queue`] hands out a tile's triangles in runs of one pass. They are put in [`order`], [`setup`] makes their
+//! edges, and [`cover`] finds their blocks. An [`opaque`] run settles visibility first and shades only what is left; an
+//! [`ordered`] one takes each triangle through [`depth_stencil`] in turn. Either way, [`interpolate`] fills a [`batch`]
+//! for the fragment shader, and [`output`] puts its results in the tile's [`color`] planes.
 
 mod ahead;
 mod batch;
@@ -30,9 +30,9 @@ use setup::Group;
 
 use super::budget::Meter;
 use super::depth::{DepthBand, DepthTile};
-use super::frame::{Pass, Route};
 use super::geometry::{Bins, Triangle};
-use super::grid::{Bounds, Grid, TILE_BLOCKS, TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH};
+use super::grid::{Bounds, Grid, TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH};
+use super::pass::{Pass, Route};
 use super::pipeline::Pipeline;
 use super::render::Scene;
 
@@ -46,7 +46,8 @@ const RUN_TRIANGLES: usize = 4096;
 /// The most fragments that wait for a run's visibility.
 const RUN_FRAGMENTS: usize = 8192;
 
-/// What setting a triangle up in a tile, and testing one block, count for in the units of the work budget.
+/// What visiting a tile, setting a triangle up and testing a block count for, in the units of the work budget.
+const TILE_WORK: u64 = 8 * TILE_PIXELS as u64;
 const TRIANGLE_WORK: u64 = 128;
 const BLOCK_WORK: u64 = 16;
 
@@ -177,7 +178,7 @@ impl Kernel for PaintTile<'_, '_, '_> {
             #[inline(always)]
             || painter.tools.workbench.canvas.load(simd, &band.colors, column),
         );
-        meter.charge(BLOCK_WORK * TILE_BLOCKS as u64);
+        meter.charge(TILE_WORK);
         while !meter.is_spent()
             && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
         {

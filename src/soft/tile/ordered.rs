@@ -10,8 +10,8 @@ use super::setup::{DepthPlane, Group};
 use super::{BLOCK_WORK, Depth, Site, Tools};
 use crate::backend::Compare;
 use crate::soft::budget::Meter;
-use crate::soft::frame::Route;
 use crate::soft::grid::{Plane, TILE_BLOCKS};
+use crate::soft::pass::Route;
 use crate::soft::simd::{I32, Lanes, WIDTH};
 
 /// Twice as many as a triangle can have, since each is written before it is known to count.

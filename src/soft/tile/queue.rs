@@ -3,8 +3,8 @@
 use super::Round;
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
-use crate::soft::frame::Pass;
 use crate::soft::geometry::Triangle;
+use crate::soft::pass::Pass;
 use crate::soft::render::Renderer;
 use crate::soft::simd::prefetch;
 
