@@ -12,7 +12,7 @@ mod flow;
 mod forms;
 mod fuse;
 mod graph;
-mod interleave;
+
 mod invocation;
 mod machine;
 mod math;

@@ -5,7 +5,6 @@
 use super::alu::Alu;
 use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, Step};
 use super::graph::{Built, Graph, Id, Kind};
-use super::interleave::interleave;
 use super::table::FORMS;
 use crate::mem::List;
 
@@ -55,32 +54,24 @@ impl<'s> Part<'_, 's> {
 
     #[inline(never)]
     pub fn schedule(&self) -> Built<List<'s, Task>> {
-        let waits = self.waiting()?;
-        let order = interleave(self.graph, &self.depth_first(&waits)?, &waits)?;
-        let (mut tasks, mut accumulator) = (List::with_capacity(self.graph.scratch(), order.len())?, None);
-        for &id in order.iter() {
-            tasks.push(self.task(id, &mut accumulator))?;
-        }
-        Ok(tasks)
-    }
-
-    /// The nodes in their order, but for those that wait, which come just before their user.
-    fn depth_first(&self, waits: &[bool]) -> Built<List<'s, Id>> {
-        let (graph, scratch) = (self.graph, self.graph.scratch());
-        let (mut order, mut pending, mut unseen) =
-            (List::new(scratch), List::new(scratch), List::copied(scratch, waits)?);
-        for root in graph.ids().filter(|&id| self.contains(id) && !waits[id.index()]) {
+        let graph = self.graph;
+        let mut waits = self.waiting()?;
+        let (mut tasks, mut pending) = (List::new(graph.scratch()), List::new(graph.scratch()));
+        let mut accumulator = None;
+        let roots = List::copied(graph.scratch(), &waits)?;
+        for root in graph.ids().filter(|&id| self.contains(id) && !roots[id.index()]) {
             pending.push(root)?;
             while let Some(&id) = pending.last() {
-                if let Some(operand) = graph.operands(id).iter().copied().filter(|id| unseen[id.index()]).min() {
-                    unseen[operand.index()] = false;
+                if let Some(operand) = graph.operands(id).iter().copied().filter(|id| waits[id.index()]).min() {
+                    waits[operand.index()] = false;
                     pending.push(operand)?;
                 } else {
-                    order.extend(pending.pop())?;
+                    pending.pop();
+                    tasks.push(self.task(id, &mut accumulator))?;
                 }
             }
         }
-        Ok(order)
+        Ok(tasks)
     }
 
     /// Which nodes are put off until their only user.

@@ -78,6 +78,10 @@ impl Level {
             )
         }
         match self {
+            // A kernel that is built with SSE2 has it in all its code, and is spared a third copy of ours.
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(any(test, feature = "std"))))]
+            Self::Portable => enter(x86::Sse2, kernel),
+            #[cfg(any(test, feature = "std", not(all(target_arch = "x86_64", target_feature = "sse2"))))]
             Self::Portable => enter(Portable, kernel),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Self::Sse2(simd) => enter(simd, kernel),
