@@ -11,7 +11,7 @@ use super::Resources;
 use super::forms::{CALL, FILL, Form, MOST_OPERANDS, MOST_STEPS, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE};
 use super::routine::Call;
 use crate::mem::Buffer;
-use crate::soft::simd::{F32, Kernel, Lanes, Row, RowId, RowWindow, VECTORS, WIDTH, WordWindow};
+use crate::soft::simd::{F32, Kernel, Lanes, Row, RowId, RowWindow, VECTORS, WIDTH, WordWindow, apart};
 
 /// Rows and prepared words are named by their byte offsets.
 #[derive(Clone, Copy, Debug)]
@@ -124,8 +124,8 @@ fn interpret<S: Lanes>(simd: S, run: &mut Run, span: usize, allowed: u64) -> u64
         } else {
             machine.load(instruction.load);
         }
-        if !S::IN_REGISTERS {
-            machine.execute_any(instruction);
+        if const { !S::IN_REGISTERS } {
+            apart!(simd.outlined(machine.execute_any(instruction)));
         }
         macro_rules! execute {
             ($opcode:expr) => {
@@ -136,32 +136,23 @@ fn interpret<S: Lanes>(simd: S, run: &mut Run, span: usize, allowed: u64) -> u64
         }
         let [target, cost, ..] = &instruction.operands;
         switch!(instruction.opcode, execute, {
-        SKIP_IF_NONE => {
-            if !machine.any() {
+            SKIP_IF_NONE => if !machine.any() {
                 next = code[*target as usize..].iter();
-            }
-        }
-        REPEAT_IF_ANY => {
-            if machine.any() {
+            },
+            REPEAT_IF_ANY => if machine.any() {
                 next = code[*target as usize..].iter();
                 repeated += u64::from(*cost);
                 if repeated > allowed {
                     break;
                 }
+            },
+            CALL => {
+                let call = &run.program.calls[*target as usize];
+                call.run(simd, machine.rows.rows(), vectors.clone(), run.resources, run.tables);
+                machine.accumulator = [simd.float(0.0); VECTORS];
             }
-        }
-        CALL => {
-            run.program.calls[*target as usize].run(
-                simd,
-                machine.rows.rows(),
-                vectors.clone(),
-                run.resources,
-                run.tables,
-            );
-            machine.accumulator = [simd.float(0.0); VECTORS];
-        }
-        FILL => machine.transfer(instruction, Place::K),
-        MOVE => machine.transfer(instruction, Place::R),
+            FILL => machine.transfer(instruction, Place::K),
+            MOVE => machine.transfer(instruction, Place::R),
         });
         if instruction.store == Instruction::NO_ROW {
             cold_path();

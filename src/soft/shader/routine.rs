@@ -5,7 +5,7 @@ use core::ops::Range;
 use zerocopy::IntoBytes;
 
 use super::{Resources, math};
-use crate::soft::simd::{Lanes, Operands, Portable, Row, RowId, Words};
+use crate::soft::simd::{Lanes, Operands, Portable, Row, RowId, Words, apart};
 use crate::soft::texture::{Lookup, SCRATCH_ROWS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,8 +82,8 @@ pub(super) struct Call {
 }
 
 impl Call {
-    /// `rows` end with the [`SCRATCH_ROWS`].
-    #[inline(always)]
+    /// `rows` end with the [`SCRATCH_ROWS`]. This only chooses: each routine has a frame of its own.
+    #[inline(never)]
     pub fn run<S: Lanes>(
         &self,
         simd: S,
@@ -92,43 +92,42 @@ impl Call {
         resources: &Resources,
         tables: &[u32],
     ) {
-        simd.outlined(
-            #[inline(always)]
-            move || {
-                let Some((rows, scratch)) = rows.split_last_chunk_mut::<SCRATCH_ROWS>() else { return };
-                match self.routine {
-                    Routine::Load => return self.load(simd, rows, vectors),
-                    Routine::Store => return self.store(simd, rows, vectors),
-                    _ => {}
-                }
-                let operands = Operands::new(rows, &self.arguments, &self.results, vectors);
-                let (first, second, result) = (operands.argument(0), operands.argument(1), operands.result(0));
-                // The processor overlaps the vectors of a short pass, but runs out of room to wait in a long one.
-                macro_rules! passes {
-                    ($($function:path: $($row:ident),*;)*) => {{$(
-                        for vector in operands.vectors() {
-                            result.set(vector, $function($($row.get(simd, vector)),*));
-                        }
-                    )*}};
-                }
-                match self.routine {
-                    Routine::Sin => passes!(math::reduce_for_sin: first; math::reduced_sin: result;),
-                    Routine::Cos => passes!(math::reduce_for_cos: first; math::reduced_sin: result;),
-                    Routine::Exp2 => passes!(math::exp2: first;),
-                    Routine::Log2 => passes!(math::log2: first;),
-                    Routine::Power => passes!(math::log2_of_power: first, second; math::exp2: result;),
-                    Routine::Integer(operation) => each_lane(operation, operands),
-                    Routine::UniformSlot { words } => {
-                        gather(simd, &resources.prepared[resources.prepared.len() - words as usize..], 4, operands);
+        let Some((rows, scratch)) = rows.split_last_chunk_mut::<SCRATCH_ROWS>() else { return };
+        match self.routine {
+            Routine::Load => return apart!(simd.outlined(self.load(simd, rows, vectors))),
+            Routine::Store => return apart!(simd.outlined(self.store(simd, rows, vectors))),
+            _ => {}
+        }
+        let operands = Operands::new(rows, &self.arguments, &self.results, vectors);
+        // The processor overlaps the vectors of a short pass, but runs out of room to wait in a long one.
+        macro_rules! passes {
+            ($first:ident($($position:literal),*) $(, $then:ident)?) => {
+                apart!(simd.outlined({
+                    let (arguments, result) = ([$(operands.argument($position)),*], operands.result(0));
+                    for vector in operands.vectors() {
+                        result.set(vector, math::$first($(arguments[$position].get(simd, vector)),*));
                     }
-                    Routine::Constant { start, components } => {
-                        gather(simd, &tables[start as usize..], components, operands)
-                    }
-                    Routine::Texture(ref lookup) => resources.textures.look_up(simd, lookup, operands, scratch),
-                    Routine::Load | Routine::Store => {}
-                }
-            },
-        );
+                    $(for vector in operands.vectors() {
+                        result.set(vector, math::$then(result.get(simd, vector)));
+                    })?
+                }))
+            };
+        }
+        let gather = |words: &[u32], components| apart!(simd.outlined(gather(simd, words, components, operands)));
+        match self.routine {
+            Routine::Sin => passes!(reduce_for_sin(0), reduced_sin),
+            Routine::Cos => passes!(reduce_for_cos(0), reduced_sin),
+            Routine::Exp2 => passes!(exp2(0)),
+            Routine::Log2 => passes!(log2(0)),
+            Routine::Power => passes!(log2_of_power(0, 1), exp2),
+            Routine::Integer(operation) => each_lane(operation, operands),
+            Routine::UniformSlot { words } => {
+                gather(&resources.prepared[resources.prepared.len() - words as usize..], 4)
+            }
+            Routine::Constant { start, components } => gather(&tables[start as usize..], components),
+            Routine::Texture(ref lookup) => resources.textures.look_up(simd, lookup, operands, scratch),
+            Routine::Load | Routine::Store => {}
+        }
     }
 
     fn elements(&self) -> Range<usize> {

@@ -76,8 +76,11 @@ impl<'s> Scalarized<'s> {
             let discarded = self.graph.read(variable, 0)?;
             self.discarded = Some(self.in_a_row(discarded)?);
         }
-        // A look-up reads four words, wherever it starts.
-        Ok(self.tables.extend_from_slice(&[0; 3])?)
+        if !self.tables.is_empty() {
+            // A gather reads four words, wherever it starts.
+            self.tables.extend_from_slice(&[0; 3])?;
+        }
+        Ok(())
     }
 
     fn in_a_row(&mut self, value: Id) -> Built {

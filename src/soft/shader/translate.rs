@@ -60,7 +60,7 @@ impl Shader {
             prologue,
             body,
             layout,
-            tables: Buffer::copied(platform, if stage.tables.len() > 3 { &stage.tables } else { &[] })?,
+            tables: Buffer::copied(platform, &stage.tables)?,
             inputs: ports(platform, &stage.inputs, &rows)?,
             outputs: ports(platform, &stage.outputs, &rows)?,
             active: find(|kind| kind == Kind::Active).and_then(row_of),

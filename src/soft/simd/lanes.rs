@@ -78,6 +78,12 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// Runs `work`, an `#[inline(always)]` closure, in a function of its own that has these instructions.
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R;
 
+    /// Runs `work` in place, but outlined where vectors live on the stack, so that it shares that with other work.
+    #[inline(always)]
+    fn confined<R>(self, work: impl FnOnce() -> R) -> R {
+        if const { Self::IN_REGISTERS } { work() } else { self.outlined(work) }
+    }
+
     fn splat(self, word: u32) -> Self::Raw;
     fn load(self, words: &Words) -> Self::Raw;
     fn load_halves(self, low: &[u8; 16], high: &[u8; 16]) -> Self::Raw;

@@ -29,6 +29,17 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::platform::Simd;
 
+/// [`Lanes::outlined`] or [`Lanes::confined`] of an expression.
+macro_rules! apart {
+    ($simd:ident.$method:ident($work:expr)) => {
+        $simd.$method(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use apart;
+
 /// The lanes of one vector.
 pub(crate) const WIDTH: usize = 8;
 

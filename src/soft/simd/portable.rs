@@ -1,6 +1,4 @@
 //! Lanes as plain arrays: the definition of every operation.
-//!
-//! On x86-64 this is either a spare, or runs on soft floats. Inlining it there would only add code and build time.
 
 use core::array::from_fn;
 
@@ -17,7 +15,7 @@ type Raw = [u32; 8];
 /// Defines operations by what they do to one lane, seen as a `$lane`.
 macro_rules! each_lane {
     ($lane:ty, $count:literal: $($name:ident($($operand:ident),*) = $result:expr;)*) => {$(
-        #[cfg_attr(target_arch = "x86_64", inline(never))]
+        #[inline]
         fn $name(self, $($operand: Raw),*) -> Raw {
             $(let $operand: [$lane; $count] = transmute!($operand);)*
             let lanes: [_; $count] = from_fn(|lane| {
@@ -32,7 +30,7 @@ macro_rules! each_lane {
 /// Defines operations that alternate the parts of two vectors, from part `$first` of each half on.
 macro_rules! zips {
     ($($name:ident: [$part:ty; $count:literal] from $first:literal;)*) => {$(
-        #[cfg_attr(target_arch = "x86_64", inline(never))]
+        #[inline]
         fn $name(self, a: Raw, b: Raw) -> Raw {
             let both: [[[$part; $count]; 2]; 2] = transmute!([a, b]);
             let halves: [[$part; $count]; 2] = from_fn(|half| from_fn(|at| both[at % 2][half][$first + at / 2]));
@@ -82,12 +80,12 @@ impl Lanes for Portable {
         words.0
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn load_halves(self, low: &[u8; 16], high: &[u8; 16]) -> Raw {
         transmute!([*low, *high])
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn load_quarters(self, quarters: [&[u8; 8]; 4]) -> Raw {
         transmute!(quarters.map(|quarter| *quarter))
     }
@@ -97,39 +95,39 @@ impl Lanes for Portable {
         Words(a)
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn sign_bits(self, a: Raw) -> u8 {
         a.iter().rfold(0, |bits, lane| bits << 1 | (lane >> 31) as u8)
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shuffle<const PICKS: i32>(self, a: Raw, b: Raw) -> Raw {
         from_fn(|lane| [a, b][lane / 2 % 2][(lane & 4) + (PICKS as usize >> (lane % 4 * 2) & 3)])
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shuffle_16<const PICKS: i32>(self, a: Raw) -> Raw {
         let parts: [u16; 16] = transmute!(a);
         let picked: [u16; 16] = from_fn(|at| parts[(at & !3) + (PICKS as usize >> (at % 4 * 2) & 3)]);
         transmute!(picked)
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shift_left(self, a: Raw, count: u32) -> Raw {
         a.map(|lane| lane.unbounded_shl(count))
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shift_right(self, a: Raw, count: u32) -> Raw {
         a.map(|lane| lane.unbounded_shr(count))
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shift_right_signed(self, a: Raw, count: u32) -> Raw {
         a.map(|lane| lane.cast_signed().unbounded_shr(count).cast_unsigned())
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn shift_right_16(self, a: Raw, count: u32) -> Raw {
         let parts: [u16; 16] = transmute!(a);
         transmute!(parts.map(|part| part.unbounded_shr(count)))
@@ -193,17 +191,17 @@ impl Lanes for Portable {
         zip_high_32: [u32; 4] from 2;
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn low_halves(self, a: Raw, b: Raw) -> Raw {
         from_fn(|lane| [a, b][lane / 4][lane % 4])
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn high_halves(self, a: Raw, b: Raw) -> Raw {
         from_fn(|lane| [a, b][lane / 4][4 + lane % 4])
     }
 
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[inline]
     fn swap_middle(self, a: Raw) -> Raw {
         [0, 1, 4, 5, 2, 3, 6, 7].map(|lane| a[lane])
     }

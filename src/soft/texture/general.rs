@@ -8,7 +8,7 @@ use super::texels::{self, Color};
 use super::{Detail, Lookup, Query, Texture};
 use crate::backend::{Compare, Filter, Format, TextureKind, Wrap};
 use crate::csir::{Dimension, Scalar};
-use crate::soft::simd::{F32, I32, Lanes, Operands};
+use crate::soft::simd::{F32, I32, Lanes, Operands, apart};
 
 /// Across, up, and through the layers, faces or slices.
 pub(super) type Point<S> = [F32<S>; 3];
@@ -16,32 +16,27 @@ pub(super) type Point<S> = [F32<S>; 3];
 #[inline(always)]
 pub(super) fn look_up<S: Lanes>(simd: S, texture: &Texture, texels: &[u8], lookup: &Lookup, operands: Operands) {
     let reader = &Reader { simd, texture, texels, lookup };
-    for vector in operands.vectors() {
-        let color = match lookup.query {
-            Query::Sample(detail) => {
-                let sample = &simd.outlined(
-                    #[inline(always)]
-                    || reader.locate(detail, operands, vector),
-                );
-                simd.outlined(
-                    #[inline(always)]
-                    || reader.filter(sample),
-                )
+    let vectors = operands.vectors();
+    match lookup.query {
+        Query::Sample(detail) => {
+            for vector in vectors {
+                let sample = apart!(simd.outlined(reader.locate(detail, operands, vector)));
+                apart!(simd.outlined(put(operands, vector, reader.filter(&sample))));
             }
-            Query::Fetch | Query::Size => simd.outlined(
-                #[inline(always)]
-                || {
-                    if lookup.query == Query::Fetch {
-                        reader.fetch(operands, vector)
-                    } else {
-                        reader.size(operands, vector)
-                    }
-                },
-            ),
-        };
-        for (position, component) in color.into_iter().enumerate() {
-            operands.result(position).set(vector, component);
         }
+        Query::Fetch => apart!(simd.outlined(for vector in vectors {
+            put(operands, vector, reader.fetch(operands, vector));
+        })),
+        Query::Size => apart!(simd.outlined(for vector in vectors {
+            put(operands, vector, reader.size(operands, vector));
+        })),
+    }
+}
+
+#[inline(always)]
+fn put<S: Lanes>(operands: Operands, vector: usize, color: Color<S>) {
+    for (position, component) in color.into_iter().enumerate() {
+        operands.result(position).set(vector, component);
     }
 }
 
@@ -168,18 +163,10 @@ impl<S: Lanes> Reader<'_, S> {
 
         let mut sum = [simd.float(0.0); 4];
         for level in 0..levels {
-            let extent = self.extent(first_level + level);
-            // For each axis the two texels, their weights, and whether they are in the border.
+            let extent = apart!(simd.confined(self.extent(first_level + level)));
             let mut sides = [[(sample.at[2], sum[0], linear); 2]; 3];
             for (axis, sides) in sides.iter_mut().enumerate().take(axes) {
-                let scale = if self.lookup.dimension == Dimension::Rect { simd.float(1.0) } else { extent.size[axis] };
-                let position = sample.at[axis] * scale - simd.float(0.5).if_else(linear, 0.0);
-                let (first, offset) = (position.floor(), f32::from(self.lookup.offset[axis]));
-                let weight = (position - first).clamp(0.0, 1.0).if_else(linear, 0.0);
-                for (side, weight) in [simd.float(1.0) - weight, weight].into_iter().enumerate() {
-                    let (texel, outside) = self.wrap(axis, first + (offset + side as f32), extent.size[axis]);
-                    sides[side] = (texel, weight, outside);
-                }
+                apart!(simd.confined(*sides = self.sides(axis, sample.at[axis], extent.size[axis], linear)));
             }
             for corner in 0..corners {
                 let mut weight = if level == 0 { simd.float(1.0) - next_weight } else { next_weight };
@@ -189,9 +176,9 @@ impl<S: Lanes> Reader<'_, S> {
                     (at[axis], weight, outside) = (texel, weight * share, outside | in_border);
                 }
                 if self.lookup.dimension == Dimension::Cube && corners > 1 {
-                    at = cube::across_edges(at, extent.size[0], linear);
+                    at = apart!(simd.confined(cube::across_edges(at, extent.size[0], linear)));
                 }
-                let color = self.shade(self.texel(&extent, at), outside, sample.reference);
+                let color = apart!(simd.confined(self.shade(self.texel(&extent, at), outside, sample.reference)));
                 if levels == 1 && corners == 1 {
                     return color;
                 }
@@ -203,6 +190,21 @@ impl<S: Lanes> Reader<'_, S> {
             }
         }
         sum
+    }
+
+    /// The two texels around a coordinate, each with its weight, and the lanes in which it is the border.
+    #[inline(always)]
+    fn sides(&self, axis: usize, at: F32<S>, size: F32<S>, linear: I32<S>) -> [(F32<S>, F32<S>, I32<S>); 2] {
+        let simd = self.simd;
+        let position = if self.lookup.dimension == Dimension::Rect { at } else { at * size };
+        let position = position - simd.float(0.5).if_else(linear, 0.0);
+        let (first, offset) = (position.floor(), f32::from(self.lookup.offset[axis]));
+        let weight = (position - first).clamp(0.0, 1.0).if_else(linear, 0.0);
+        let mut sides = [(first, simd.float(1.0) - weight, linear), (first + 1.0, weight, linear)];
+        for (texel, _, outside) in &mut sides {
+            (*texel, *outside) = self.wrap(axis, *texel + offset, size);
+        }
+        sides
     }
 
     /// The texel that stands at a whole coordinate, and the mask of the lanes where the border does.

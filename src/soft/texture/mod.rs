@@ -11,7 +11,7 @@ mod packed;
 mod tests;
 mod texels;
 
-use super::simd::{Lanes, Operands, Row};
+use super::simd::{Lanes, Operands, Row, apart};
 use crate::backend::{Binding, Image, ImageId, Sampler, Slots, TextureDescriptor};
 use crate::csir::{Dimension, Stage, TextureType};
 
@@ -198,10 +198,9 @@ impl Textures<'_> {
     #[inline(always)]
     pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) {
         let Some(texture) = lookup.texture(self.units) else {
-            for position in 0..4 {
+            return apart!(simd.outlined(for position in 0..4 {
                 operands.fill_result(position, simd.float(0.0));
-            }
-            return;
+            }));
         };
         let texels = self.images.texels(texture.image);
         if !(texture.packed && packed::sample(simd, texture, texels, lookup, operands, scratch)) {

@@ -13,7 +13,7 @@ use super::texels;
 use super::{Detail, Level, Lookup, MOST_LEVELS, Query, Scratch, Texture};
 use crate::backend::{Filter, Format, Sampler, TextureDescriptor, TextureKind, Wrap};
 use crate::csir::Dimension;
-use crate::soft::simd::{F32, I32, Lanes, Operands, Row, RowPlaces, SharedRow, VECTORS, Words};
+use crate::soft::simd::{F32, I32, Lanes, Operands, Row, RowPlaces, SharedRow, VECTORS, Words, apart};
 
 /// The sum of a filter's weights.
 const WHOLE: i32 = 1 << 14;
@@ -67,32 +67,24 @@ pub(super) fn sample<S: Lanes>(
     let notes = zerocopy::transmute_mut!(scratch);
     let mut reader = Reader { simd, texture, lookup, operands, notes, vectors_on_seams: 0 };
     let mut plan = Plan { filter: texture.sampler.magnify, levels: 1, shared_level: Some(0) };
-    macro_rules! pass {
-        ($work:expr) => {
-            simd.outlined(
-                #[inline(always)]
-                || $work,
-            )
-        };
-    }
     if texture.depends_on_detail() {
-        let Some(found) = pass!(reader.choose_levels(detail)) else { return false };
+        let Some(found) = apart!(simd.outlined(reader.choose_levels(detail))) else { return false };
         plan = found;
     }
     // Each arm is a loop with fewer tests.
-    pass!(for step in 0..plan.levels {
+    apart!(simd.outlined(for step in 0..plan.levels {
         match (plan.filter, repeats) {
             (Filter::Linear, [false, false]) => reader.place(plan, step, Filter::Linear, [false; 2]),
             (Filter::Linear, _) => reader.place(plan, step, Filter::Linear, repeats),
             (Filter::Nearest, _) => reader.place(plan, step, Filter::Nearest, repeats),
         }
-    });
+    }));
     let rows = plan.levels * if plan.filter == Filter::Linear { 2 } else { 1 };
     match (rows, reader.vectors_on_seams) {
-        (1, _) => reader.read_nearest(texels),
-        (2, 0) => pass!(reader.read_rows(texels, 2, 0)),
-        (4, 0) => pass!(reader.read_rows(texels, 4, 0)),
-        (_, seams) => pass!(reader.read_rows(texels, rows, seams)),
+        (1, _) => apart!(simd.outlined(reader.read_nearest(texels))),
+        (2, 0) => apart!(simd.outlined(reader.read_rows(texels, 2, 0))),
+        (4, 0) => apart!(simd.outlined(reader.read_rows(texels, 4, 0))),
+        (_, seams) => apart!(simd.outlined(reader.read_rows(texels, rows, seams))),
     }
     true
 }
