@@ -7,7 +7,7 @@ use super::{
     BackendKind, Client, Compare, Context, Error, Filter, Inner, Kind, Mesh, Owner, Primitive, Rect, State, TextureKind,
 };
 use crate::backend::{self, Binding, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS, MeshData};
-use crate::program::{PerStage, ProgramState, Reflection, Slot};
+use crate::program::{PerStage, ProgramState, Reflection, STAGES, Slot};
 
 /// What one draw makes of a mesh. The default is the whole mesh, once, as triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,13 @@ impl Default for Draw {
     fn default() -> Self {
         Self { primitive: Primitive::Triangles, first: 0, count: None, instances: 1, instance_mesh: None }
     }
+}
+
+/// What a draw reads beside its meshes. It is kept from draw to draw, as it would take a quarter of the stack.
+#[derive(Default)]
+pub(super) struct Bound {
+    constant_attributes: [Slot; MAX_ATTRIBUTES],
+    bindings: PerStage<[Option<Binding>; MAX_SAMPLERS]>,
 }
 
 /// How many of `count` vertices make whole primitives, and how many of those are triangles.
@@ -87,6 +94,9 @@ impl Inner {
         framebuffer: &Framebuffer,
         bindings: &mut PerStage<[Option<Binding>; MAX_SAMPLERS]>,
     ) -> Result<(), Error> {
+        for stage in STAGES {
+            bindings.of_mut(stage)[..reflection.executable().stages.of(stage).samplers as usize].fill(None);
+        }
         let live = |texture| Some((texture, self.textures.get(Owner::ANY, texture).ok()?.value));
         let fallback = context.last_texture.filter(|_| reflection.follows_chrisos());
         for (entry, &unit) in reflection.sampler_entries().iter().zip(&program.units).filter(|(entry, _)| entry.used) {
@@ -164,10 +174,10 @@ impl Client<'_> {
         let (count, triangles) = gfx.check_range(owner, mesh, draw)?;
 
         let meshes = [Some(mesh), draw.instance_mesh].map(|mesh| gfx.device.store.meshes.get(mesh?.id()));
-        let mut constant_attributes = [Slot::default(); _];
-        feed_attributes(reflection, meshes, current, &mut constant_attributes)?;
-        let mut bindings = PerStage { vertex: [None; _], fragment: [None; _] };
-        gfx.bind_samplers((reflection, &program), current, framebuffer, &mut bindings)?;
+        let mut borrowed = gfx.bound.borrow_mut();
+        let Bound { constant_attributes, bindings } = &mut **borrowed;
+        feed_attributes(reflection, meshes, current, constant_attributes)?;
+        gfx.bind_samplers((reflection, &program), current, framebuffer, bindings)?;
 
         let scissor = current.state.scissor.map(|scissor| clip(scissor, framebuffer));
         if scissor != Some(None) && gfx.device.kind() != BackendKind::Mock {
@@ -193,12 +203,12 @@ impl Client<'_> {
                 count,
                 instances: draw.instances,
                 instance_mesh: draw.instance_mesh.map(Mesh::id),
-                constant_attributes: &constant_attributes,
+                constant_attributes,
             };
             gfx.device.follow_relink(instance, reflection.executable())?;
             gfx.device.run(&|backend, store| backend.draw(store, &draw))?;
         }
-        drop(program);
+        drop((program, borrowed));
         gfx.counts.draws += 1;
         gfx.counts.triangles = gfx.counts.triangles.wrapping_add(u64::from(triangles) * u64::from(draw.instances));
         gfx.record(Call::Draw);

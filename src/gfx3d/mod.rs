@@ -24,6 +24,8 @@ mod table;
 mod target;
 mod texture;
 
+use core::cell::RefCell;
+
 pub use camera::Camera;
 pub use context::Clear;
 pub use device::{BackendKind, Mode};
@@ -63,6 +65,7 @@ struct Inner {
     meshes: Table<Mesh, MeshState>,
     textures: Table<Texture, Sampler>,
     instances: Table<Instance, InstanceState>,
+    bound: RefCell<Boxed<draw::Bound>>,
     counts: stats::Counts,
     mock_log: MockLog,
 }
@@ -85,6 +88,7 @@ impl Gfx3d {
             meshes: Table::new(platform),
             textures: Table::new(platform),
             instances: Table::new(platform),
+            bound: RefCell::new(Boxed::with_default(platform)?),
             counts: stats::Counts::default(),
             mock_log: MockLog::new(platform),
         };

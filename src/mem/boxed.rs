@@ -20,6 +20,14 @@ impl<T> Boxed<T> {
     }
 }
 
+impl<T: Default> Boxed<T> {
+    /// In a frame of its own, so that a large value does not stay on the caller's stack.
+    #[inline(never)]
+    pub fn with_default(platform: &'static dyn Platform) -> Result<Self, OutOfMemory> {
+        Self::new(platform, T::default())
+    }
+}
+
 impl<T> Deref for Boxed<T> {
     type Target = T;
 

@@ -145,6 +145,12 @@ fn the_worst_input_at_each_limit() {
         let fragment = depths.compile(Profile::Glsl, Stage::Fragment, source.as_bytes()).unwrap();
         let program = depths.link(&vertex, &fragment).unwrap();
         depths.draw(&mut canvases[2], &program).unwrap();
+        // The first draw after a relink also translates the new code.
+        canvases[2].use_program(&program).unwrap();
+        compiler(Profile::Glsl).relink(&program, &vertex, &fragment).unwrap();
+        let (context, target) = (canvases[2].context, canvases[2].target);
+        canvases[2].client().begin(context, target).unwrap();
+        depths.of("draw after a relink", || canvases[2].fill()).unwrap();
     }
     depths.check();
 }
