@@ -12,6 +12,13 @@ use crate::case::{Case, Outcome, Suite};
 /// The end of a case's name, and why it fails.
 pub struct KnownFailures(Vec<(&'static str, &'static str)>);
 
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 impl KnownFailures {
     pub fn parse(list: &'static str, backend: Backend) -> Result<Self> {
         let mut entries = Vec::new();
@@ -19,7 +26,12 @@ impl KnownFailures {
             let [failing, name, reason] = line.split('\t').collect::<Vec<_>>()[..] else {
                 bail!("a known failure needs a back end, a name and a reason: {line}");
             };
-            if failing == "both" || Backend::from_str(failing, false).map_err(|error| anyhow!(error))? == backend {
+            let applies = match failing {
+                "both" => true,
+                "avx2" => backend == Backend::Software && has_avx2(),
+                name => Backend::from_str(name, false).map_err(|error| anyhow!(error))? == backend,
+            };
+            if applies {
                 entries.push((name, reason));
             }
         }
