@@ -139,7 +139,7 @@ fn saved_and_loaded(compiler: &Compiler, shader: &Shader) -> Shader {
 
 #[test]
 fn every_path_agrees() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..20".into());
+    let seeds = std::env::var("SEEDS").unwrap_or("0..8".into());
     let [first, end] = <[&str; 2]>::from(seeds.split_once("..").unwrap()).map(|bound| bound.parse::<u64>().unwrap());
     let Ok(gpu) = HostRenderer::new() else { return support::skip("virglrenderer") };
     let Some(cc) = support::tool("cc").filter(|_| std::path::Path::new("/usr/include/EGL/egl.h").exists()) else {

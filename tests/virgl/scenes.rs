@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::probe::Probe;
-use crate::support::{shared, tool};
+use crate::support::{in_repository, tool};
 
 #[track_caller]
 fn run(command: &mut Command) {
@@ -14,11 +14,10 @@ fn run(command: &mut Command) {
 
 #[test]
 fn the_seven_scenes_match_llvmpipe() {
-    let (Some(_), Some(bench), Some(mut cc), Some(_)) = (Probe::new(), shared("bench"), tool("cc"), tool("python3"))
-    else {
+    let (Some(_), Some(mut cc), Some(_)) = (Probe::new(), tool("cc"), tool("python3")) else {
         return;
     };
-    let folder = tempfile::tempdir().unwrap();
+    let (folder, bench) = (tempfile::tempdir().unwrap(), in_repository("tests/bench"));
     let [reference, theirs, ours] = ["gl_reference", "theirs.ppm", "ours.ppm"].map(|name| folder.path().join(name));
     run(Command::new("python3").arg(bench.join("make_scenes.py")).arg(folder.path()));
     run(cc.arg(bench.join("gl_reference.c")).arg("-o").arg(&reference).args(["-lEGL", "-lGL"]));
