@@ -22,6 +22,7 @@ use depth::DepthSurface;
 use frame::{Frame, Target};
 use pipeline::Pipeline;
 use render::Renderer;
+#[cfg(feature = "ffi")]
 pub(crate) use shader::{Invocation, LentTexture, Signal};
 
 use crate::Limits;

@@ -2,7 +2,8 @@
 //!
 //! A hardened module becomes a [`graph`] of scalar operations, through [`scalarize`], [`flow`], [`arithmetic`] and
 //! [`simplify`]. Its uniform nodes make a prologue, which runs once for a draw and prepares words; the rest make the
-//! body. Each goes through [`schedule`], [`allocate`] and [`assemble`], and then runs on the [`machine`].
+//! body. Each goes through [`schedule`], [`allocate`], [`assemble`] and [`fuse`], and then runs on the [`machine`],
+//! whose instructions are in the [`table`].
 
 mod allocate;
 mod alu;
@@ -13,6 +14,7 @@ mod forms;
 mod fuse;
 mod graph;
 
+#[cfg(feature = "ffi")]
 mod invocation;
 mod machine;
 mod math;
@@ -25,6 +27,7 @@ mod table;
 mod tests;
 mod translate;
 
+#[cfg(feature = "ffi")]
 pub(crate) use invocation::{Invocation, LentTexture};
 use machine::{Program, Run};
 use routine::Routine;

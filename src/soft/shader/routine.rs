@@ -16,7 +16,7 @@ pub(super) enum Routine {
     Log2,
     Power,
     Integer(Integer),
-    /// The four words of the uniform slot at an index. The uniforms are this many words, at the end of the prepared ones.
+    /// The four words of the uniform slot at an index. The uniforms are this many words, and end the prepared ones.
     UniformSlot {
         words: u32,
     },

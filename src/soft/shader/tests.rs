@@ -90,7 +90,8 @@ fn integers_wrap_divide_and_shift() {
 
 #[test]
 fn lanes_take_their_own_branches() {
-    let body = "if (n % 3 == 0) { r = x; if (n > 30) r = floor(exp2(x - 60.0)); } else if (n < 9) r = -1.0; else r = u[n & 7].y;";
+    let body = "if (n % 3 == 0) { r = x; if (n > 30) r = floor(exp2(x - 60.0)); }
+        else if (n < 9) r = -1.0; else r = u[n & 7].y;";
     check(body, |n| match n {
         _ if n % 3 == 0 && n > 30 => 8 >> (63 - n).min(9),
         _ if n % 3 == 0 => n,
@@ -139,6 +140,12 @@ fn arrays_take_an_index_from_each_lane() {
         }
         2 + a[2] + 100 * a[n as usize / 13] + 3000
     });
+}
+
+#[test]
+fn a_derivative_in_a_branch_shows_nothing_that_an_earlier_shader_left() {
+    let shader = shader("if (n % 2 == 0) { float v; do v = sin(x + r++); while (r < 3.0 * v); r = dFdx(v); }");
+    assert!(run(&shader, Level::Portable, u64::MAX, u64::MAX).0.iter().all(|result| result.abs() <= 2.0));
 }
 
 #[test]

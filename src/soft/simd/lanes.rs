@@ -34,7 +34,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         I32(self.splat(value.cast_unsigned()), self)
     }
 
-    #[inline(always)]
+    #[cfg(test)]
     fn floats(self, lanes: [f32; 8]) -> F32<Self> {
         self.load_float(&Words(zerocopy::transmute!(lanes)))
     }
@@ -134,9 +134,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         equal(a, b);
         greater(a, b);
 
-        add_16(a, b);
         sub_16(a, b);
-        mul_16(a, b);
         mul_high_unsigned_16(a, b);
         /// In each lane, the sum of the products of its two signed 16-bit parts.
         dot_16(a, b);
@@ -146,9 +144,6 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         pack_8(a, b);
         /// In each half, the first eight bytes of `a` and of `b`, alternating.
         zip_low_8(a, b);
-        zip_high_8(a, b);
-        zip_low_16(a, b);
-        zip_high_16(a, b);
         zip_low_32(a, b);
         zip_high_32(a, b);
         /// The first half of each.

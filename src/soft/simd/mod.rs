@@ -128,15 +128,15 @@ mod tests {
             let (a, b, bytes) = (x.as_int(), y.as_int(), [self.0, self.1]);
             let (places, bytes) = (a & 127, bytes.as_bytes());
             named! {
-                x + y, x - y, x * y, x / (y.abs() + 1.0), x.min(y), x.max(y), x.abs().sqrt(), x.floor() + 0.0, x.round() + 0.0,
-                x.lt(y), x.le(y), x.eq(y), x.truncate_to_int(), x.round_to_int(), a.to_float(), x.dfdx(), x.dfdy(),
-                a + b, a - b, a * b, a & b, a | b, a ^ b, a.not_and(b), a.eq(b), a.gt(b), a << 3, a >> 5, a.shr_unsigned(7),
-                a.min(b), a.max(b), a.min_unsigned(b), a.if_else(x.lt(y), b), simd.mask(a.sign_bits()),
-                a.add_16(b), a.sub_16(b), a.mul_16(b), a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
-                (a >> 15).pack_16(b), a.pack_8(b >> 23), a.zip_low_8(b), a.zip_high_8(b), a.zip_low_16(b), a.zip_high_16(b),
-                a.zip_low_32(b), a.zip_high_32(b), a.low_halves(b), a.high_halves(b), a.swap_middle(),
-                a.shuffle::<0b01_11_00_10>(b), a.shuffle_16::<0b01_11_00_10>(),
-                places.gather(bytes), places.gather2(bytes)[1], places.gather4(bytes)[2]
+                x + y, x - y, x * y, x / (y.abs() + 1.0), x.min(y), x.max(y), x.abs().sqrt(), x.floor() + 0.0,
+                x.round() + 0.0, x.lt(y), x.le(y), x.eq(y), x.truncate_to_int(), x.round_to_int(), a.to_float(),
+                x.dfdx(), x.dfdy(), a + b, a - b, a * b, a & b, a | b, a ^ b, a.not_and(b), a.eq(b), a.gt(b), a << 3,
+                a >> 5, a.shr_unsigned(7), a.min(b), a.max(b), a.min_unsigned(b), a.if_else(x.lt(y), b),
+                simd.mask(a.sign_bits()), a.sub_16(b), a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
+                (a >> 15).pack_16(b), a.pack_8(b >> 23), a.zip_low_8(b), a.zip_low_32(b), a.zip_high_32(b),
+                a.low_halves(b), a.high_halves(b), a.swap_middle(), a.shuffle::<0b01_11_00_10>(b),
+                a.shuffle_16::<0b01_11_00_10>(), places.gather(bytes), places.gather2(bytes)[1],
+                places.gather4(bytes)[2]
             }
         }
     }

@@ -164,9 +164,7 @@ impl Lanes for Portable {
     }
 
     each_lane! { u16, 16:
-        add_16(a, b) = a.wrapping_add(b);
         sub_16(a, b) = a.wrapping_sub(b);
-        mul_16(a, b) = a.wrapping_mul(b);
         mul_high_unsigned_16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
     }
 
@@ -184,9 +182,6 @@ impl Lanes for Portable {
 
     zips! {
         zip_low_8: [u8; 16] from 0;
-        zip_high_8: [u8; 16] from 8;
-        zip_low_16: [u16; 8] from 0;
-        zip_high_16: [u16; 8] from 4;
         zip_low_32: [u32; 4] from 0;
         zip_high_32: [u32; 4] from 2;
     }

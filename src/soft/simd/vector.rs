@@ -44,7 +44,7 @@ macro_rules! operands {
                 self.1.words(self.0)
             }
 
-            #[inline(always)]
+            #[cfg(test)]
             pub fn to_array(self) -> [$number; 8] {
                 zerocopy::transmute!(self.words())
             }
@@ -162,17 +162,12 @@ impl<S: Lanes> I32<S> {
         gt(other) -> I32 = greater;
         not_and(other) -> I32 = not_and;
         to_float() -> F32 = to_float;
-        add_16(other) -> I32 = add_16;
         sub_16(other) -> I32 = sub_16;
-        mul_16(other) -> I32 = mul_16;
         mul_high_unsigned_16(other) -> I32 = mul_high_unsigned_16;
         dot_16(other) -> I32 = dot_16;
         pack_16(other) -> I32 = pack_16;
         pack_8(other) -> I32 = pack_8;
         zip_low_8(other) -> I32 = zip_low_8;
-        zip_high_8(other) -> I32 = zip_high_8;
-        zip_low_16(other) -> I32 = zip_low_16;
-        zip_high_16(other) -> I32 = zip_high_16;
         zip_low_32(other) -> I32 = zip_low_32;
         zip_high_32(other) -> I32 = zip_high_32;
         low_halves(other) -> I32 = low_halves;

@@ -67,17 +67,12 @@ macro_rules! common {
             not_and(a, b) = _mm_andnot_si128, _mm256_andnot_si256;
             equal(a, b) = _mm_cmpeq_epi32, _mm256_cmpeq_epi32;
             greater(a, b) = _mm_cmpgt_epi32, _mm256_cmpgt_epi32;
-            add_16(a, b) = _mm_add_epi16, _mm256_add_epi16;
             sub_16(a, b) = _mm_sub_epi16, _mm256_sub_epi16;
-            mul_16(a, b) = _mm_mullo_epi16, _mm256_mullo_epi16;
             mul_high_unsigned_16(a, b) = _mm_mulhi_epu16, _mm256_mulhi_epu16;
             dot_16(a, b) = _mm_madd_epi16, _mm256_madd_epi16;
             pack_16(a, b) = _mm_packs_epi32, _mm256_packs_epi32;
             pack_8(a, b) = _mm_packus_epi16, _mm256_packus_epi16;
             zip_low_8(a, b) = _mm_unpacklo_epi8, _mm256_unpacklo_epi8;
-            zip_high_8(a, b) = _mm_unpackhi_epi8, _mm256_unpackhi_epi8;
-            zip_low_16(a, b) = _mm_unpacklo_epi16, _mm256_unpacklo_epi16;
-            zip_high_16(a, b) = _mm_unpackhi_epi16, _mm256_unpackhi_epi16;
             zip_low_32(a, b) = _mm_unpacklo_epi32, _mm256_unpacklo_epi32;
             zip_high_32(a, b) = _mm_unpackhi_epi32, _mm256_unpackhi_epi32;
         }

@@ -73,13 +73,14 @@ pub(super) fn project_gradients<S: Lanes>(direction: Point<S>, gradients: &mut [
     let (face, simd) = (Face::towards(direction), direction[0].simd());
     let place = face.local(direction);
     let scale = simd.float(1.0) / place[2];
-    for step in 0..2 {
-        let change = face.local([gradients[0][step], gradients[1][step], gradients[2][step]]);
-        for axis in 0..2 {
-            gradients[axis][step] = (place[axis] * scale).neg_mul_add(change[2], change[axis]) * scale * 0.5;
+    let [x, y, z] = *gradients;
+    let changes = [face.local([x[0], y[0], z[0]]), face.local([x[1], y[1], z[1]])];
+    for (axis, gradient) in gradients.iter_mut().enumerate().take(2) {
+        for (step, change) in gradient.iter_mut().zip(changes) {
+            *step = (place[axis] * scale).neg_mul_add(change[2], change[axis]) * scale * 0.5;
         }
-        gradients[2][step] = simd.float(0.0);
     }
+    gradients[2] = [simd.float(0.0); 2];
 }
 
 /// Moves the texels of `lanes` that lie just off their face to the face next to it.

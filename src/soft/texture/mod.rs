@@ -73,6 +73,7 @@ impl Unit {
     }
 
     /// For texels that are in no image, and so have no spare bytes after them.
+    #[cfg(feature = "ffi")]
     pub fn lent(descriptor: TextureDescriptor, sampler: Sampler) -> Self {
         Self(Some(Texture { packed: false, ..Texture::new(ImageId(0), descriptor, sampler) }))
     }

@@ -134,7 +134,7 @@ impl<'a, S: Lanes> Reader<'a, S> {
         }
 
         let mipmaps = Mipmaps::of(texture);
-        let first = mipmaps.choose(simd.load_float(&details[operands.vectors().start % VECTORS])).0.to_array()[0];
+        let first = mipmaps.choose(simd.load_float(&details[operands.vectors().start % VECTORS])).0.words().0[0];
         let [mut minifies, mut magnifies, mut differs, mut blends] = [simd.int(0); 4];
         for vector in operands.vectors() {
             let detail = simd.load_float(&details[vector]);
@@ -142,13 +142,13 @@ impl<'a, S: Lanes> Reader<'a, S> {
             let next_weight = (next_weight * WHOLE as f32).truncate_to_int();
             (details[vector], self.notes.next_weights.0[vector]) = (level.words(), next_weight.words());
             (minifies, magnifies) = (minifies | detail.gt(0.0), magnifies | !detail.gt(0.0));
-            (differs, blends) = (differs | (level ^ first), blends | next_weight);
+            (differs, blends) = (differs | (level ^ first.cast_signed()), blends | next_weight);
         }
         let Sampler { minify, magnify, .. } = texture.sampler;
         (minify == magnify || !minifies.any() || !magnifies.any()).then_some(Plan {
             filter: if minifies.any() { minify } else { magnify },
             levels: 1 + usize::from(blends.gt(0).any()),
-            shared_level: (!differs.gt(0).any()).then_some(first.cast_unsigned()),
+            shared_level: (!differs.gt(0).any()).then_some(first),
         })
     }
 
