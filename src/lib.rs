@@ -62,6 +62,8 @@
 //! | `ffi` | The C symbols and, without `std`, a panic handler: only for building the static library |
 
 #![cfg_attr(not(any(test, feature = "std")), no_std)]
+// The kernel archive is built for size, but for the lane code.
+#![cfg_attr(optimized_for_size, feature(optimize_attribute))]
 
 mod limits;
 mod mem;

@@ -187,6 +187,7 @@ impl Lanes for Sse2 {
     }
 
     #[inline(never)]
+    #[cfg_attr(optimized_for_size, optimize(speed))]
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
         work()
     }
@@ -226,6 +227,7 @@ impl Lanes for Avx2 {
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
         #[inline]
         #[target_feature(enable = "avx2,fma")]
+        #[cfg_attr(optimized_for_size, optimize(speed))]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
