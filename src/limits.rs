@@ -125,7 +125,7 @@ impl Limits {
         owner_objects: 2048,
         owner_kib: 1 << 20,
         frame_kib: 12 << 10,
-        frame_work: 100_000,
+        frame_work: 50_000,
     };
 
     /// The limits of ChrisOS's own shader compiler and `gfx3d`.
