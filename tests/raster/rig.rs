@@ -99,9 +99,7 @@ impl Canvas {
     }
 
     pub fn draw_vertices(&mut self, primitive: Primitive, vertices: &[Vertex], indices: Indices) {
-        let mut draw = Draw::default();
-        draw.primitive = primitive;
-        self.draw_as(&draw, vertices, indices);
+        self.draw_as(&Draw { primitive, ..Draw::default() }, vertices, indices);
     }
 
     pub fn draw_as(&mut self, draw: &Draw, vertices: &[Vertex], indices: Indices) {

@@ -10,7 +10,7 @@ use super::{Geometry, Job, NoRoom};
 use crate::backend::{Cull, Winding};
 use crate::program::Slot;
 use crate::soft::grid::{Bounds, SUBPIXEL_BITS, SUBPIXELS, TILE_HEIGHT, TILE_WIDTH};
-use crate::soft::simd::{F32, I32, Lanes, WIDTH};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, apart};
 
 /// A triangle is small if its box has fewer pixels than this along each side, and is not much larger than a few cells.
 pub(in crate::soft) const SMALL_SIDE: i32 = 62;
@@ -23,34 +23,43 @@ pub(in crate::soft) struct Corners<S: Lanes>(pub [ScreenPoint<S>; 3]);
 impl<S: Lanes> Corners<S> {
     #[inline(always)]
     pub fn gather([a, b, c]: [I32<S>; 3], vertices: &[u8]) -> Self {
-        Self([
-            ScreenPoint::new(a.gather4(vertices)),
-            ScreenPoint::new(b.gather4(vertices)),
-            ScreenPoint::new(c.gather4(vertices)),
-        ])
+        let simd = a.simd();
+        apart!(simd.confined({
+            Self([
+                ScreenPoint::new(a.gather4(vertices)),
+                ScreenPoint::new(b.gather4(vertices)),
+                ScreenPoint::new(c.gather4(vertices)),
+            ])
+        }))
     }
 
     /// Twice the area in subpixels, positive if counter-clockwise. Its sign is exact.
     #[inline(always)]
     pub fn area(&self) -> F32<S> {
-        let [a, b, c] = self.0;
-        let (x1, y1, x2, y2) = (b.x - a.x, b.y - a.y, c.x - a.x, c.y - a.y);
-        let rough = x1.to_float() * y2.to_float() - x2.to_float() * y1.to_float();
-        // The products may wrap, but where their difference fits, it is right.
-        (x1 * y2 - x2 * y1).to_float().if_else(rough.abs().lt((1 << 30) as f32), rough)
+        let simd = self.0[0].x.simd();
+        apart!(simd.confined({
+            let [a, b, c] = self.0;
+            let (x1, y1, x2, y2) = (b.x - a.x, b.y - a.y, c.x - a.x, c.y - a.y);
+            let rough = x1.to_float() * y2.to_float() - x2.to_float() * y1.to_float();
+            // The products may wrap, but where their difference fits, it is right.
+            (x1 * y2 - x2 * y1).to_float().if_else(rough.abs().lt((1 << 30) as f32), rough)
+        }))
     }
 
     /// The first and the last column and row of pixel centres in each triangle's box.
     #[inline(always)]
     pub fn pixel_box(&self) -> PixelBox<S> {
-        let [a, b, c] = self.0;
-        let (left, bottom) = (a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y));
-        let (right, top) = (a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y));
-        // A centre on the right or the top of the box belongs to a neighbour.
-        PixelBox {
-            low: [(left + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, (bottom + (SUBPIXELS - 1)) >> SUBPIXEL_BITS],
-            high: [(right - 1) >> SUBPIXEL_BITS, (top - 1) >> SUBPIXEL_BITS],
-        }
+        let simd = self.0[0].x.simd();
+        apart!(simd.confined({
+            let [a, b, c] = self.0;
+            let (left, bottom) = (a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y));
+            let (right, top) = (a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y));
+            // A centre on the right or the top of the box belongs to a neighbour.
+            PixelBox {
+                low: [(left + (SUBPIXELS - 1)) >> SUBPIXEL_BITS, (bottom + (SUBPIXELS - 1)) >> SUBPIXEL_BITS],
+                high: [(right - 1) >> SUBPIXEL_BITS, (top - 1) >> SUBPIXEL_BITS],
+            }
+        }))
     }
 }
 
@@ -97,7 +106,7 @@ impl Culler<'_, '_> {
         let stride = (self.job.pipeline.vertex_slots() * size_of::<Slot>()) as i32;
         let (mut first, triples) = (first, simd.ints([0, 12, 24, 36, 48, 60, 72, 84]));
         while first < assembly.primitives() {
-            let [a, b, c, _] = triples.gather4(assembly.corners[3 * first..].as_bytes());
+            let [a, b, c, _] = apart!(simd.confined(triples.gather4(assembly.corners[3 * first..].as_bytes())));
             // Both factors have 15 bits at most.
             let base = self.base.cast_signed();
             let offsets = [a.dot_16(stride) + base, b.dot_16(stride) + base, c.dot_16(stride) + base];
@@ -109,7 +118,7 @@ impl Culler<'_, '_> {
             // Order matters, so stop at the first that needs clipping.
             let plain = in_view & !clipped & clipped.wrapping_sub(1);
             if plain != 0 {
-                self.bin(offsets, &corners, plain, true).map_err(|lane| first + lane)?;
+                apart!(simd.confined(self.bin(offsets, &corners, plain, true))).map_err(|lane| first + lane)?;
             }
             if clipped == 0 {
                 first += WIDTH;
@@ -139,7 +148,9 @@ impl Culler<'_, '_> {
                     let second = first + simd.ints([1, 2, 3, 4, 5, 6, 7, 8]).dot_16(step);
                     let offsets = [first, second, second + step];
                     let corners = Corners::gather(offsets, self.vertices.bytes());
-                    if self.bin(offsets, &corners, u8::MAX >> (WIDTH - triangles), count == 3).is_err() {
+                    if apart!(simd.confined(self.bin(offsets, &corners, u8::MAX >> (WIDTH - triangles), count == 3)))
+                        .is_err()
+                    {
                         self.bins.release_to(before.1);
                         return Err(primitive);
                     }

@@ -7,7 +7,7 @@ use super::assemble::Assembly;
 use crate::backend::{Component, Element, MeshData};
 use crate::csir::BuiltIn;
 use crate::soft::shader::{LANES, Port, Row, Signal, VECTORS};
-use crate::soft::simd::{CACHE_LINE, I32, Lanes, Operands, WIDTH, Words, prefetch};
+use crate::soft::simd::{CACHE_LINE, I32, Lanes, Operands, WIDTH, Words, apart, prefetch};
 
 /// Fills the vertex shader's input rows for `vertices` of the patch.
 #[inline(always)]
@@ -38,7 +38,7 @@ pub(super) fn fetch<S: Lanes>(simd: S, job: &Job, assembly: &Assembly, vertices:
             }
         }
         if let Some((mesh, element, numbers)) = source {
-            load(simd, mesh, element, numbers, ports, rows);
+            apart!(simd.confined(load(simd, mesh, element, numbers, ports, rows)));
         }
     }
 }

@@ -25,7 +25,7 @@ use super::grid::Bounds;
 use super::pipeline::Pipeline;
 use super::render::Scene;
 use super::shader::Workspace;
-use super::simd::{Kernel, Lanes, WIDTH};
+use super::simd::{Kernel, Lanes, WIDTH, apart};
 use crate::backend::MeshData;
 use crate::mem::OutOfMemory;
 use crate::platform::Platform;
@@ -128,10 +128,7 @@ impl Kernel for Run<'_, '_, '_> {
         let before = (vertices.mark(), bins.len());
         let slots = geometry.assembly.vertices().next_multiple_of(WIDTH) * job.pipeline.vertex_slots();
         let (base, room) = vertices.allocate(slots).map_err(|NoRoom| first)?;
-        simd.outlined(
-            #[inline(always)]
-            || vertices::shade(simd, job, geometry, room, meter),
-        );
+        apart!(simd.outlined(vertices::shade(simd, job, geometry, room, meter)));
         meter.charge(PRIMITIVE_WORK * geometry.assembly.primitives() as u64);
         let result = Culler { job, geometry, base, vertices, bins }.run(simd, first);
         if bins.len() == before.1 {

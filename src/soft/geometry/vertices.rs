@@ -11,7 +11,7 @@ use crate::soft::budget::Meter;
 use crate::soft::grid::SUBPIXELS;
 use crate::soft::pipeline::{RowIndex, ZEROS};
 use crate::soft::shader::{LANES, VECTORS};
-use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, transpose};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, apart, transpose};
 
 /// How many subpixels from the target's centre a triangle may reach unclipped. With the margins of clipping and of
 /// large points, no two corners are 2²² subpixels apart, so that edge functions fit in 32 bits.
@@ -165,7 +165,7 @@ pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room:
     let resources = job.scene.frame.resources(job.call.arguments, &job.scene.store.images);
     for first in (0..assembly.vertices()).step_by(LANES) {
         let count = LANES.min(assembly.vertices() - first);
-        fetch::fetch(simd, job, assembly, first..first + count, &mut workspace.rows);
+        apart!(simd.confined(fetch::fetch(simd, job, assembly, first..first + count, &mut workspace.rows)));
         let outcome =
             pipeline.vertex.run(simd.level(), workspace, &resources, u64::MAX >> (LANES - count), meter.left());
         meter.charge(outcome.work + (LANES * 8 * stride) as u64);
@@ -173,7 +173,7 @@ pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room:
         let row = |row: Option<RowIndex>| row.map_or(&ZEROS, |row| &rows[row as usize]);
         let (room, vectors) = (&mut room[first * stride..], count.div_ceil(WIDTH).min(VECTORS));
         let ([x, y, z, w], sizes, viewport) = (pipeline.position.map(row), row(pipeline.point_size), job.call.viewport);
-        for (vector, saved) in (0..vectors).zip(&mut clip_space.0[first / WIDTH..]) {
+        apart!(simd.confined(for (vector, saved) in (0..vectors).zip(&mut clip_space.0[first / WIDTH..]) {
             *saved = [x.0[vector], y.0[vector], z.0[vector], w.0[vector], sizes.0[vector]];
             let position = [
                 simd.load_float(&saved[0]),
@@ -182,8 +182,8 @@ pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room:
                 simd.load_float(&saved[3]),
             ];
             scatter(viewport.project(position), &mut room[vector * WIDTH * stride..], stride);
-        }
-        for (slot, varyings) in pipeline.varyings.chunks(4).enumerate() {
+        }));
+        apart!(simd.confined(for (slot, varyings) in pipeline.varyings.chunks(4).enumerate() {
             let [a, b, c, d] = [0, 1, 2, 3].map(|at| row(varyings.get(at).and_then(|varying| varying.source)));
             for vector in 0..vectors {
                 let values = [
@@ -194,7 +194,7 @@ pub(super) fn shade<S: Lanes>(simd: S, job: &Job, geometry: &mut Geometry, room:
                 ];
                 scatter(values, &mut room[vector * WIDTH * stride + 1 + slot..], stride);
             }
-        }
+        }));
     }
 }
 

@@ -18,7 +18,7 @@ use crate::soft::geometry::{Corners, Triangle};
 
 use crate::soft::pipeline::Pipeline;
 use crate::soft::shader::{LANES, Resources, Row, VECTORS, Workspace};
-use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, apart};
 
 /// Where the vectors of a batch go. Blocks come first, and then vectors of single pixels.
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -164,11 +164,17 @@ impl<'a, 'm> Shading<'a, 'm> {
                 let mut fragments = fragments;
                 while let Some(number) = fragments.first().map(|fragment| fragment.triangle()) {
                     let (site, triangle) = (self.site, &self.site.triangles[number]);
-                    let corners = interpolate::load_triangle(simd, site, self.pipeline, triangle, self.gradients);
-                    let barycentric = Barycentric::new(&corners, site.origin);
+                    let barycentric = apart!(simd.confined(interpolate::load_triangle(
+                        simd,
+                        site,
+                        self.pipeline,
+                        triangle,
+                        self.gradients
+                    )));
                     while fragments.first().is_some_and(|fragment| fragment.triangle() == number) {
                         let first = self.batch.vectors;
-                        fragments = &fragments[self.batch.take_blocks(simd, site, &barycentric, fragments)..];
+                        fragments = &fragments
+                            [apart!(simd.confined(self.batch.take_blocks(simd, site, &barycentric, fragments)))..];
                         self.fill_blocks(simd, first, triangle, depth);
                     }
                 }
@@ -196,7 +202,7 @@ impl<'a, 'm> Shading<'a, 'm> {
                 }
             }
         }
-        for vector in vectors.clone().take_while(|_| self.has_other_inputs || depth.is_some()) {
+        apart!(simd.confined(for vector in vectors.clone().take_while(|_| self.has_other_inputs || depth.is_some()) {
             let (x, y) = self.site.chart.pixels(simd, self.batch.fragments[vector].block());
             if let Some(depth) = depth {
                 self.batch.extra[vector] = depth.at(x, y).words();
@@ -206,7 +212,7 @@ impl<'a, 'm> Shading<'a, 'm> {
                 let pixels = Pixels { triangles: [simd.int(a), simd.int(b), simd.int(c), simd.int(tag)], x, y };
                 other_inputs(pixels, self.site, self.pipeline, rows, vector);
             }
-        }
+        }));
         if vectors.end == VECTORS {
             self.finish(simd);
         }
@@ -221,10 +227,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         let mut pixels = &pixels.as_chunks().0[..count.div_ceil(WIDTH)];
         while !pixels.is_empty() {
             let (now, later) = pixels.split_at(pixels.len().min(VECTORS - self.batch.vectors));
-            simd.outlined(
-                #[inline(always)]
-                || self.fill_pixels(simd, now),
-            );
+            apart!(simd.outlined(self.fill_pixels(simd, now)));
             if self.batch.vectors == VECTORS {
                 self.finish(simd);
             }
@@ -237,28 +240,28 @@ impl<'a, 'm> Shading<'a, 'm> {
     fn fill_pixels<S: Lanes>(&mut self, simd: S, pixels: &[[u32; WIDTH]]) {
         let (site, batch, rows) = (self.site, &mut *self.batch, &mut self.workspace.rows[..]);
         let vectors = batch.vectors..VECTORS.min(batch.vectors + pixels.len());
-        for (vector, &pixels) in vectors.clone().zip(pixels) {
+        apart!(simd.confined(for (vector, &pixels) in vectors.clone().zip(pixels) {
             let pixels = simd.load_int(&Words(pixels));
             let [a, b, c, tags] = (pixels >> 16 << size_of::<Triangle>().ilog2()).gather4(site.triangles.as_bytes());
             batch.triangles[vector] = [a.words(), b.words(), c.words(), tags.words()];
             batch.extra[vector] = ((pixels & 0xff) << WIDTH.ilog2() | (pixels >> 8) & 7).words();
-        }
-        for vector in vectors.clone() {
+        }));
+        apart!(simd.confined(for vector in vectors.clone() {
             let [a, b, c, tags] = &batch.triangles[vector];
             let triangles = [simd.load_int(a), simd.load_int(b), simd.load_int(c), simd.load_int(tags)];
             let corners = Corners::gather([triangles[0], triangles[1], triangles[2]], site.round.vertices);
             let [second, third] =
                 Barycentric::new(&corners, site.origin).at(coordinates(simd.load_int(&batch.extra[vector])));
             batch.weights[vector] = [second.words(), third.words()];
-        }
-        interpolate::smooth_pixels(
+        }));
+        apart!(simd.confined(interpolate::smooth_pixels(
             simd,
             site,
             self.pipeline,
             (&batch.triangles, &batch.weights),
             rows,
             vectors.clone(),
-        );
+        )));
         for vector in vectors.clone().take_while(|_| self.has_other_inputs) {
             let ([a, b, c, tags], (x, y)) =
                 (&batch.triangles[vector], coordinates(simd.load_int(&batch.extra[vector])));
@@ -307,7 +310,7 @@ impl<'a, 'm> Shading<'a, 'm> {
         self.batch.lanes = covered & !outcome.discarded;
         if let Some(tests) = self.tests.as_mut().filter(|_| self.pipeline.tests_late()) {
             let mut passed = 0;
-            for vector in 0..VECTORS.min(self.batch.vectors) {
+            apart!(simd.confined(for vector in 0..VECTORS.min(self.batch.vectors) {
                 let depth = match self.pipeline.depth {
                     Some(row) => simd.load_float(&self.workspace.rows[row as usize].0[vector]).clamp(0.0, 1.0).as_int(),
                     None => simd.load_int(&self.batch.extra[vector]),
@@ -315,7 +318,7 @@ impl<'a, 'm> Shading<'a, 'm> {
                 let fragment = self.batch.fragments[vector].with_lanes(self.batch.lanes_of(vector));
                 passed |= u64::from(tests.apply(fragment, &self.site.triangles[fragment.triangle()], depth))
                     << (WIDTH * vector);
-            }
+            }));
             self.batch.lanes = passed;
         }
     }
@@ -329,8 +332,6 @@ fn coordinates<S: Lanes>(places: I32<S>) -> (F32<S>, F32<S>) {
 
 #[inline(always)]
 fn other_inputs<S: Lanes>(pixels: Pixels<S>, site: &Site, pipeline: &Pipeline, rows: &mut [Row], vector: usize) {
-    pixels.x.simd().outlined(
-        #[inline(always)]
-        move || pixels.others(site, pipeline, rows, vector),
-    );
+    let simd = pixels.x.simd();
+    apart!(simd.outlined(pixels.others(site, pipeline, rows, vector)));
 }

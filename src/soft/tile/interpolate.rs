@@ -12,7 +12,7 @@ use crate::soft::geometry::{Corners, ScreenPoint, Triangle};
 use crate::soft::grid::SUBPIXELS;
 use crate::soft::pipeline::{Pipeline, RowIndex};
 use crate::soft::shader::{Row, Signal, VECTORS};
-use crate::soft::simd::{F32, I32, Lanes, Words};
+use crate::soft::simd::{F32, I32, Lanes, Words, apart};
 
 /// A number that changes evenly across the screen.
 #[derive(Clone, Copy)]
@@ -47,16 +47,19 @@ pub(super) struct Barycentric<S: Lanes> {
 impl<S: Lanes> Barycentric<S> {
     #[inline(always)]
     pub fn new(corners: &Corners<S>, origin: [i32; 2]) -> Self {
-        let [a, b, c] = &corners.0;
-        let (at_a, at_b, at_c) = (in_pixels(a, origin), in_pixels(b, origin), in_pixels(c, origin));
-        let first = Ramp::off_edge(at_b, at_c, a.inverse_w);
-        let (second, third) = (Ramp::off_edge(at_c, at_a, b.inverse_w), Ramp::off_edge(at_a, at_b, c.inverse_w));
-        let total = Ramp {
-            start: first.start + second.start + third.start,
-            step_x: first.step_x + second.step_x + third.step_x,
-            step_y: first.step_y + second.step_y + third.step_y,
-        };
-        Self { second, third, total }
+        let simd = corners.0[0].x.simd();
+        apart!(simd.confined({
+            let [a, b, c] = &corners.0;
+            let (at_a, at_b, at_c) = (in_pixels(a, origin), in_pixels(b, origin), in_pixels(c, origin));
+            let first = Ramp::off_edge(at_b, at_c, a.inverse_w);
+            let (second, third) = (Ramp::off_edge(at_c, at_a, b.inverse_w), Ramp::off_edge(at_a, at_b, c.inverse_w));
+            let total = Ramp {
+                start: first.start + second.start + third.start,
+                step_x: first.step_x + second.step_x + third.step_x,
+                step_y: first.step_y + second.step_y + third.step_y,
+            };
+            Self { second, third, total }
+        }))
     }
 
     /// The weights of the second and the third corner at pixels of the tile.
@@ -82,7 +85,7 @@ pub(super) struct Gradient {
     rises: [f32; 2],
 }
 
-/// Reads one triangle's corners into every lane, and its smooth varyings into `gradients`.
+/// Reads one triangle's smooth varyings into `gradients`, and gives its weights in every lane.
 #[inline(always)]
 pub(super) fn load_triangle<S: Lanes>(
     simd: S,
@@ -90,7 +93,7 @@ pub(super) fn load_triangle<S: Lanes>(
     pipeline: &Pipeline,
     triangle: &Triangle,
     gradients: &mut [Gradient],
-) -> Corners<S> {
+) -> Barycentric<S> {
     let words = |corner: usize| {
         let bytes =
             &site.round.vertices[triangle.corners[corner] as usize..][..size_of::<Slot>() + 4 * gradients.len()];
@@ -101,7 +104,7 @@ pub(super) fn load_triangle<S: Lanes>(
         let [first, second, third] = [a_values[at], b_values[at], c_values[at]].map(f32::from_ne_bytes);
         *gradient = Gradient { row: varying.input.row, first, rises: [second - first, third - first] };
     }
-    Corners([spread_point(simd, a), spread_point(simd, b), spread_point(simd, c)])
+    Barycentric::new(&Corners([spread_point(simd, a), spread_point(simd, b), spread_point(simd, c)]), site.origin)
 }
 
 #[inline(always)]
@@ -122,14 +125,16 @@ pub(super) fn smooth_blocks<S: Lanes, const N: usize>(
     rows: &mut [Row],
     first: usize,
 ) {
-    let first = first.min(VECTORS - N);
-    for &Gradient { row, first: value, rises } in gradients {
-        let row = &mut rows[row as usize].0;
-        for vector in first..first + N {
-            let [b, c] = &weights[vector];
-            row[vector] = simd.load_float(c).mul_add(rises[1], simd.load_float(b).mul_add(rises[0], value)).words();
+    apart!(simd.confined({
+        let first = first.min(VECTORS - N);
+        for &Gradient { row, first: value, rises } in gradients {
+            let row = &mut rows[row as usize].0;
+            for vector in first..first + N {
+                let [b, c] = &weights[vector];
+                row[vector] = simd.load_float(c).mul_add(rises[1], simd.load_float(b).mul_add(rises[0], value)).words();
+            }
         }
-    }
+    }))
 }
 
 /// The smooth varyings of vectors of single pixels, whose triangles' words are `triangles`.
@@ -194,9 +199,9 @@ impl<S: Lanes> Pixels<S> {
                 _ => {
                     let weights = match on_screen {
                         Some(weights) => weights,
-                        None => *on_screen.insert(self.weights_on_screen(site)),
+                        None => *on_screen.insert(apart!(simd.outlined(self.weights_on_screen(site)))),
                     };
-                    mix([a.gather(bytes), b.gather(bytes), c.gather(bytes)], weights).words()
+                    apart!(simd.confined(mix([a.gather(bytes), b.gather(bytes), c.gather(bytes)], weights).words()))
                 }
             };
         }

@@ -28,13 +28,13 @@ impl<T: FromBytes + Immutable + KnownLayout> Deref for Kept<T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        T::ref_from_prefix(self.0.as_bytes()).ok().expect("recording a draw reserves it").0
+        T::ref_from_prefix(self.0.as_bytes()).map_err(drop).expect("recording a draw reserves it").0
     }
 }
 
 impl<T: FromBytes + IntoBytes + Immutable + KnownLayout> DerefMut for Kept<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        T::mut_from_prefix(self.0.as_mut_bytes()).ok().expect("recording a draw reserves it").0
+        T::mut_from_prefix(self.0.as_mut_bytes()).map_err(drop).expect("recording a draw reserves it").0
     }
 }

@@ -36,7 +36,7 @@ use super::pass::{Pass, Route};
 use super::pipeline::Pipeline;
 use super::render::Scene;
 
-use super::simd::{Kernel, Lanes, WIDTH};
+use super::simd::{Kernel, Lanes, WIDTH, apart};
 use crate::backend::{Format, MAX_COLOR_OUTPUTS};
 use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
@@ -174,16 +174,13 @@ impl Kernel for PaintTile<'_, '_, '_> {
         let color = band.colors[0].as_ref().map(|rows| rows.place_of(column));
         painter.tools.workbench.lookahead =
             Lookahead::new(color, depth.as_ref().map(|depth| depth.tile.depths.as_ptr_range().end.addr()));
-        simd.outlined(
-            #[inline(always)]
-            || painter.tools.workbench.canvas.load(simd, &band.colors, column),
-        );
+        apart!(simd.outlined(painter.tools.workbench.canvas.load(simd, &band.colors, column)));
         meter.charge(TILE_WORK);
         while !meter.is_spent()
             && let Some((pass, count)) = painter.queue.next_run(round, &mut painter.triangles)
         {
             let (bounds, chart) = (pass.bounds.in_tile(origin), &mut *painter.chart);
-            chart.set(simd, bounds);
+            apart!(simd.confined(chart.set(simd, bounds)));
             let site = Site { round, pass, origin, bounds, chart, triangles: &painter.triangles[..count] };
             meter.charge(TRIANGLE_WORK * count as u64);
             if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
@@ -196,9 +193,6 @@ impl Kernel for PaintTile<'_, '_, '_> {
                 (_, depth) => ordered::draw(simd, &mut painter.tools, &site, depth.as_mut(), meter),
             }
         }
-        simd.outlined(
-            #[inline(always)]
-            || painter.tools.workbench.canvas.store(simd, &mut band.colors, column),
-        );
+        apart!(simd.outlined(painter.tools.workbench.canvas.store(simd, &mut band.colors, column)));
     }
 }

@@ -10,7 +10,7 @@ use super::{BLOCK_WORK, Depth, RUN_FRAGMENTS, Site, Tools};
 use crate::soft::budget::Meter;
 
 use crate::soft::grid::{Plane, TILE_BLOCKS, TILE_PIXELS};
-use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, apart};
 
 /// The lanes of each mask, packed to the front, and how many they are.
 static PACKED_LANES: ([Words; 256], [u8; 256]) = {
@@ -43,16 +43,19 @@ struct Contest<'a, S: Lanes> {
 impl<S: Lanes> Visitor<S> for Contest<'_, S> {
     #[inline(always)]
     fn block(&mut self, block: u8, outside: I32<S>) {
-        let (simd, at) = (outside.simd(), usize::from(block));
-        let (x, y) = self.chart.pixels(simd, block);
-        let (old_depth, old_rank) = (simd.load_to_update(&self.depths[at]), simd.load_to_update(&self.ranks[at]));
-        let depth = self.plane.at(x, y);
-        let won = (outside >> 31).not_and(wins([depth, self.rank], [old_depth, old_rank]));
-        let depth = depth.if_else(won, old_depth);
-        (self.depths[at], self.ranks[at]) = (depth.words(), self.rank.if_else(won, old_rank).words());
-        self.farthest_in_cell = self.farthest_in_cell.max(depth.as_float());
-        self.fragments[self.count % RUN_FRAGMENTS] = Fragment::new(self.number, block, 0);
-        self.count += usize::from(won.any());
+        let simd = outside.simd();
+        apart!(simd.confined({
+            let at = usize::from(block);
+            let (x, y) = self.chart.pixels(simd, block);
+            let (old_depth, old_rank) = (simd.load_to_update(&self.depths[at]), simd.load_to_update(&self.ranks[at]));
+            let depth = self.plane.at(x, y);
+            let won = (outside >> 31).not_and(wins([depth, self.rank], [old_depth, old_rank]));
+            let depth = depth.if_else(won, old_depth);
+            (self.depths[at], self.ranks[at]) = (depth.words(), self.rank.if_else(won, old_rank).words());
+            self.farthest_in_cell = self.farthest_in_cell.max(depth.as_float());
+            self.fragments[self.count % RUN_FRAGMENTS] = Fragment::new(self.number, block, 0);
+            self.count += usize::from(won.any());
+        }))
     }
 
     #[inline(always)]
@@ -89,7 +92,7 @@ pub(super) fn draw<S: Lanes>(simd: S, tools: &mut Tools, site: &Site, depth: &mu
     let mut run = Run {
         site,
         order,
-        group: group,
+        group,
         depths: depth.tile.depths,
         farthest: &mut depth.farthest,
         ranking: ranks.begin_run(count, site.pass.state.depth_test),
@@ -100,19 +103,10 @@ pub(super) fn draw<S: Lanes>(simd: S, tools: &mut Tools, site: &Site, depth: &mu
         workbench,
         meter,
     };
-    simd.outlined(
-        #[inline(always)]
-        || run.rasterize(simd, 0..large, false),
-    );
-    simd.outlined(
-        #[inline(always)]
-        || run.rasterize(simd, large..count, true),
-    );
+    apart!(simd.outlined(run.rasterize(simd, 0..large, false)));
+    apart!(simd.outlined(run.rasterize(simd, large..count, true)));
     if !site.pass.state.color_mask.is_empty() {
-        simd.outlined(
-            #[inline(always)]
-            || run.shade_visible(simd),
-        );
+        apart!(simd.outlined(run.shade_visible(simd)));
     }
 }
 
@@ -122,12 +116,12 @@ impl Run<'_, '_> {
         let mut blocks = 0;
         while !range.is_empty() {
             if self.waiting + WIDTH * TILE_BLOCKS >= RUN_FRAGMENTS {
-                self.drop_hidden(simd);
+                apart!(simd.confined(self.drop_hidden(simd)));
             }
             let live = self.order.set_up_next(simd, &mut range, self.site, self.group, small);
 
             for lane in Bits(live.into()) {
-                blocks += self.rasterize_one(simd, lane % WIDTH, small);
+                blocks += apart!(simd.confined(self.rasterize_one(simd, lane % WIDTH, small)));
             }
         }
         self.meter.charge(BLOCK_WORK * blocks as u64);
@@ -152,7 +146,13 @@ impl Run<'_, '_> {
         let blocks = if small {
             cover::small(simd, group, lane, contest.chart, &mut contest)
         } else {
-            let cells = Cells::of(simd, group, lane, self.site.bounds, Some((&contest.plane, contest.farthest)));
+            let cells = apart!(simd.confined(Cells::of(
+                simd,
+                group,
+                lane,
+                self.site.bounds,
+                Some((&contest.plane, contest.farthest))
+            )));
             cells.visit(simd, group, lane, contest.chart, &mut contest)
         };
         self.waiting = contest.count;
@@ -185,19 +185,19 @@ impl Run<'_, '_> {
             let (fragments, rest) = waiting.split_at_mut(same);
             let Some(mut shading) = Shading::new(self.site, material, self.workbench, None, self.meter) else { return };
             let (dense_from, mut dense, mut sparse, mut loose) = (shading.dense_from(), 0, 0, 0);
-            for at in 0..fragments.len() {
+            apart!(simd.confined(for at in 0..fragments.len() {
                 let lanes = ranking.shown(simd, fragments[at].block(), fragments[at].triangle());
                 let (fragment, count) = (fragments[at].with_lanes(lanes), PACKED_LANES.1[usize::from(lanes)]);
                 (fragments[dense], self.sparse[sparse % (2 * TILE_PIXELS)]) = (fragment, fragment);
                 dense += usize::from(count >= dense_from);
                 sparse += usize::from(count.wrapping_sub(1) < dense_from - 1);
-            }
-            for fragment in &self.sparse[..sparse] {
+            }));
+            apart!(simd.confined(for fragment in &self.sparse[..sparse] {
                 let lanes = usize::from(fragment.lanes());
                 pixels[loose..loose + WIDTH]
                     .copy_from_slice(&fragment.pixels(simd.load_int(&PACKED_LANES.0[lanes])).words().0);
                 loose += usize::from(PACKED_LANES.1[lanes]);
-            }
+            }));
             shading.add_blocks(simd, &fragments[..dense], None);
             shading.add_pixels(simd, pixels, loose);
             shading.finish(simd);

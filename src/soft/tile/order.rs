@@ -12,7 +12,7 @@ use crate::mem::{Buffer, OutOfMemory};
 use crate::platform::Platform;
 use crate::soft::geometry::{Triangle, depth_of};
 use crate::soft::grid::{Plane, TILE_BLOCKS};
-use crate::soft::simd::{I32, Lanes, WIDTH, Words};
+use crate::soft::simd::{I32, Lanes, WIDTH, Words, apart};
 
 /// Places in the run, with room for a key above each.
 pub(super) struct Order(Buffer<u32>);
@@ -72,12 +72,9 @@ impl Order {
         range.start += count;
         let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
         let live = if all_small {
-            group.set_up(site, places, true)
+            apart!(simd.confined(group.set_up(site, places, true)))
         } else {
-            simd.outlined(
-                #[inline(always)]
-                || group.set_up(site, places, false),
-            )
+            apart!(simd.outlined(group.set_up(site, places, false)))
         };
         live & u8::MAX >> (WIDTH - count)
     }

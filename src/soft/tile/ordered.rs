@@ -12,7 +12,7 @@ use crate::backend::Compare;
 use crate::soft::budget::Meter;
 use crate::soft::grid::{Plane, TILE_BLOCKS};
 use crate::soft::pass::Route;
-use crate::soft::simd::{I32, Lanes, WIDTH};
+use crate::soft::simd::{I32, Lanes, WIDTH, apart};
 
 /// Twice as many as a triangle can have, since each is written before it is known to count.
 type Fragments = [Fragment; 2 * TILE_BLOCKS];
@@ -75,10 +75,7 @@ pub(super) fn draw<S: Lanes>(
             return;
         };
         let mut search = Search { order, group, farthest, fragments: &mut fragments.as_chunks_mut().0[0] };
-        simd.outlined(
-            #[inline(always)]
-            || search.feed(simd, range.clone(), &mut shading),
-        );
+        apart!(simd.outlined(search.feed(simd, range.clone(), &mut shading)));
         shading.finish(simd);
     }
 }
@@ -103,7 +100,7 @@ impl Search<'_> {
     fn feed<S: Lanes>(&mut self, simd: S, mut range: Range<usize>, shading: &mut Shading) {
         let (site, triangles, late) = (shading.site, shading.site.triangles, shading.pipeline.tests_late());
         let state = &site.pass.state;
-        // What fails against the depth of now can be dropped at once, if that only comes nearer and failing has no effect.
+        // What lies beyond the depth of now can go at once, if that only comes nearer and failing has no effect.
         let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
         let mut farthest = self.farthest.take().filter(|_| may_reject);
         while !range.is_empty() && !shading.meter.is_spent() {
@@ -111,17 +108,14 @@ impl Search<'_> {
             for lane in Bits(self.order.set_up_next(simd, &mut range, site, self.group, false).into()) {
                 let (group, lane, fragments) = (&*self.group, lane % WIDTH, &mut *self.fragments);
                 let hiders = shading.tests.as_ref().map(Tests::depths).zip(farthest.as_deref());
-                let (blocks, mut count) = simd.outlined(
-                    #[inline(always)]
-                    || list(simd, site, group, lane, hiders, fragments),
-                );
+                let (blocks, mut count) = apart!(simd.outlined(list(simd, site, group, lane, hiders, fragments)));
                 let (plane, triangle) = (group.depth(simd, lane), &triangles[group.numbers.0[lane] as usize]);
                 if let Some(tests) = shading.tests.as_mut().filter(|_| !late) {
-                    for at in 0..core::mem::take(&mut count) {
+                    apart!(simd.confined(for at in 0..core::mem::take(&mut count) {
                         let (fragment, (x, y)) = (fragments[at], site.chart.pixels(simd, fragments[at].block()));
                         fragments[count] = fragment.with_lanes(tests.apply(fragment, triangle, plane.at(x, y)));
                         count += usize::from(fragments[count].lanes() != 0);
-                    }
+                    }));
                 }
                 if late || !state.color_mask.is_empty() {
                     shading.add_blocks(simd, &fragments[..count], late.then_some(&plane));
@@ -135,7 +129,7 @@ impl Search<'_> {
                 && tested > TILE_BLOCKS / 2
                 && !range.is_empty()
             {
-                farthest.measure(simd, tests.depths());
+                apart!(simd.confined(farthest.measure(simd, tests.depths())));
             }
         }
     }
@@ -155,7 +149,13 @@ fn list<S: Lanes>(
     let (plane, number, chart) = (group.depth(simd, lane), group.numbers.0[lane], site.chart);
     let mut listing = Listing { number, chart, plane, depths: hiders.map(|(depths, _)| depths), fragments, count: 0 };
     let blocks = if site.triangles[number as usize].is_large() {
-        let cells = Cells::of(simd, group, lane, site.bounds, hiders.map(|(_, farthest)| (&plane, farthest)));
+        let cells = apart!(simd.confined(Cells::of(
+            simd,
+            group,
+            lane,
+            site.bounds,
+            hiders.map(|(_, farthest)| (&plane, farthest))
+        )));
         cells.visit(simd, group, lane, chart, &mut listing)
     } else {
         cover::small(simd, group, lane, chart, &mut listing)

@@ -7,7 +7,7 @@ use crate::csir::Scalar;
 use crate::soft::grid::{Plane, TILE_PIXELS};
 use crate::soft::pipeline::{Pipeline, ZEROS};
 use crate::soft::shader::{Row, VECTORS};
-use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words};
+use crate::soft::simd::{F32, I32, Lanes, WIDTH, Words, apart};
 
 type Color<S> = [F32<S>; 4];
 
@@ -33,16 +33,15 @@ pub(super) fn write<S: Lanes>(
         }
         let (channels, blend) = (state.color_mask.bits() & storage.channels, state.blend.as_ref().filter(|_| is_float));
         match (planes, blend) {
-            ([plane], None) if channels == 0b1111 => replace_bytes(simd, storage.in_order(sources), batch, plane),
+            ([plane], None) if channels == 0b1111 => {
+                apart!(simd.confined(replace_bytes(simd, storage.in_order(sources), batch, plane)))
+            }
             ([plane], Some(&Blend { color, alpha, .. }))
                 if channels == 0b1111 && [color, alpha] == [Blend::ALPHA.color; 2] =>
             {
-                blend_bytes_by_alpha(simd, storage.in_order(sources), batch, plane);
+                apart!(simd.confined(blend_bytes_by_alpha(simd, storage.in_order(sources), batch, plane)));
             }
-            (planes, _) => simd.outlined(
-                #[inline(always)]
-                || write_any(simd, &sources, batch, storage, channels, blend, planes),
-            ),
+            (planes, _) => apart!(simd.outlined(write_any(simd, &sources, batch, storage, channels, blend, planes))),
         }
     }
 }
@@ -60,10 +59,13 @@ fn load<S: Lanes>(simd: S, [r, g, b, a]: &[&Row; 4], vector: usize) -> Color<S> 
 /// Four bytes from four numbers up to 255. What is negative or NaN becomes 0.
 #[inline(always)]
 fn pack<S: Lanes>([a, b, c, d]: Color<S>) -> I32<S> {
-    const HIGH_PAIR: i32 = 0b11_10_11_10;
-    let planar = a.round_to_int().pack_16(b.round_to_int()).pack_8(c.round_to_int().pack_16(d.round_to_int()));
-    let pairs = planar.zip_low_8(planar.shuffle::<HIGH_PAIR>(planar));
-    pairs.zip_low_8(pairs.shuffle::<HIGH_PAIR>(pairs))
+    let simd = a.simd();
+    apart!(simd.confined({
+        const HIGH_PAIR: i32 = 0b11_10_11_10;
+        let planar = a.round_to_int().pack_16(b.round_to_int()).pack_8(c.round_to_int().pack_16(d.round_to_int()));
+        let pairs = planar.zip_low_8(planar.shuffle::<HIGH_PAIR>(planar));
+        pairs.zip_low_8(pairs.shuffle::<HIGH_PAIR>(pairs))
+    }))
 }
 
 #[inline(always)]
@@ -157,7 +159,7 @@ fn write_any<S: Lanes>(
         let terms = Terms { source, destination: color, constant };
         for at in (0..4).filter(|at| channels >> at & 1 == 1) {
             color[at] = match blend {
-                Some(blend) => terms.blend(if at == 3 { blend.alpha } else { blend.color }, at),
+                Some(blend) => apart!(simd.confined(terms.blend(if at == 3 { blend.alpha } else { blend.color }, at))),
                 None => source[at],
             };
             if !storage.is_bytes() {

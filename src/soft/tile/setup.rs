@@ -4,9 +4,9 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::Site;
 use crate::backend::PolygonOffset;
-use crate::soft::geometry::{Corners, SMALL_SIDE, ScreenPoint};
+use crate::soft::geometry::{Corners, SMALL_SIDE, ScreenPoint, Triangle};
 use crate::soft::grid::{Bounds, SUBPIXEL_BITS, SUBPIXELS, TILE_HEIGHT, TILE_WIDTH};
-use crate::soft::simd::{F32, I32, Lanes, Words};
+use crate::soft::simd::{F32, I32, Lanes, Words, apart};
 
 /// The smallest step of depth that either format keeps at any distance.
 const DEPTH_STEP: f32 = 1.0 / (1 << 23) as f32;
@@ -42,7 +42,9 @@ impl Group {
     /// Sets up the triangles with these `numbers` in the run. Gives a bit for each that may cover a pixel.
     #[inline(always)]
     pub fn set_up<S: Lanes>(&mut self, site: &Site, numbers: I32<S>, all_small: bool) -> u8 {
-        let [a, b, c, _] = (numbers << 4).gather4(site.triangles.as_bytes());
+        let simd = numbers.simd();
+        let [a, b, c, _] =
+            apart!(simd.confined((numbers << size_of::<Triangle>().ilog2()).gather4(site.triangles.as_bytes())));
         let mut corners = Corners::gather([a, b, c], site.round.vertices);
         for corner in &mut corners.0 {
             (corner.x, corner.y) = (corner.x - site.origin[0] * SUBPIXELS, corner.y - site.origin[1] * SUBPIXELS);
@@ -53,7 +55,13 @@ impl Group {
         self.high = [pixels.high[0].words(), pixels.high[1].words()];
         let mut missed = pixels.is_empty();
         for (at, edges) in self.edges.iter_mut().enumerate() {
-            missed = missed | edges.set_up(&corners.0[at], &corners.0[(at + 1) % 3], area.lt(0.0), all_small);
+            missed = missed
+                | apart!(simd.confined(edges.set_up(
+                    &corners.0[at],
+                    &corners.0[(at + 1) % 3],
+                    area.lt(0.0),
+                    all_small
+                )));
         }
         if site.pass.state.depth_test.is_some() {
             self.set_up_depth(&corners, area, site.pass.state.polygon_offset);
@@ -63,18 +71,21 @@ impl Group {
 
     #[inline(always)]
     fn set_up_depth<S: Lanes>(&mut self, corners: &Corners<S>, area: F32<S>, offset: PolygonOffset) {
-        let [a, b, c] = corners.0;
-        let scale = area.simd().float(SUBPIXELS as f32) / area;
-        let (rise_b, rise_c) = ((b.depth - a.depth) * scale, (c.depth - a.depth) * scale);
-        let step_x = rise_b * (c.y - a.y).to_float() - rise_c * (b.y - a.y).to_float();
-        let step_y = rise_c * (b.x - a.x).to_float() - rise_b * (c.x - a.x).to_float();
-        let mut start = a.depth - (step_x * a.x.to_float() + step_y * a.y.to_float()) * (1.0 / SUBPIXELS as f32);
-        if offset != PolygonOffset::default() {
-            let offset = step_x.abs().max(step_y.abs()) * offset.factor + offset.units * DEPTH_STEP;
-            start = start + offset;
-            start = start.clamp(0.0, 1.0).if_else(step_x.eq(0.0) & step_y.eq(0.0), start);
-        }
-        (self.depth_start, self.depth_step_x, self.depth_step_y) = (start.words(), step_x.words(), step_y.words());
+        let simd = area.simd();
+        apart!(simd.confined({
+            let [a, b, c] = corners.0;
+            let scale = area.simd().float(SUBPIXELS as f32) / area;
+            let (rise_b, rise_c) = ((b.depth - a.depth) * scale, (c.depth - a.depth) * scale);
+            let step_x = rise_b * (c.y - a.y).to_float() - rise_c * (b.y - a.y).to_float();
+            let step_y = rise_c * (b.x - a.x).to_float() - rise_b * (c.x - a.x).to_float();
+            let mut start = a.depth - (step_x * a.x.to_float() + step_y * a.y.to_float()) * (1.0 / SUBPIXELS as f32);
+            if offset != PolygonOffset::default() {
+                let offset = step_x.abs().max(step_y.abs()) * offset.factor + offset.units * DEPTH_STEP;
+                start = start + offset;
+                start = start.clamp(0.0, 1.0).if_else(step_x.eq(0.0) & step_y.eq(0.0), start);
+            }
+            (self.depth_start, self.depth_step_x, self.depth_step_y) = (start.words(), step_x.words(), step_y.words());
+        }))
     }
 
     #[inline(always)]
