@@ -19,7 +19,8 @@ def table(corner, rows):
 
 def machine():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"Measured on {os.cpu_count()} cores of: {processor[1] if processor else 'an unnamed processor'}.\n"
+    name = processor[1] if processor else "an unnamed processor"
+    return f"Measured on {os.cpu_count()} cores ({name}), under a load average of {os.getloadavg()[0]:.0f}.\n"
 
 
 def update(path, parts):
