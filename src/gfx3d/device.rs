@@ -114,6 +114,9 @@ impl Device {
     }
 
     pub fn present(&mut self, image: ImageId) -> Result<(), Error> {
+        if self.kind == BackendKind::Mock {
+            return Err(Error::Invalid("the mock back end shows nothing"));
+        }
         if let Some(mut session) = self.gpu.as_mut().and_then(|gpu| gpu.renderer()) {
             let result = session.present(&mut self.store, image);
             if !self.fell_back(result)? {
