@@ -57,4 +57,3 @@ impl Pass {
         Self { state, bounds, route }
     }
 }
-

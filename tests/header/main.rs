@@ -65,7 +65,15 @@ fn header() -> String {
         .replace("@CONSTANTS@", constants.join("\n").trim())
         .replace(
             "@ADDED@",
-            &declarations(&["added/setup", "added/shader", "added/texture", "added/draw", "added/compute", "gpu/driver", "gpu/pci"]),
+            &declarations(&[
+                "added/setup",
+                "added/shader",
+                "added/texture",
+                "added/draw",
+                "added/compute",
+                "gpu/driver",
+                "gpu/pci",
+            ]),
         )
 }
 
