@@ -151,3 +151,19 @@ fn a_frame_goes_into_a_framebuffer_with_its_pitch() {
     assert_eq!(shown(ScreenFormat::Rgb565, 8).unwrap(), [0x00, 0xfc, 9, 9, 9, 0, 0, 9]);
     assert!(shown(ScreenFormat::Argb8888, 8).is_err());
 }
+
+#[test]
+fn discarded_fragments_do_not_keep_a_loop_going() {
+    let fragment = "uniform float step; void main() {
+        if (gl_FragCoord.x > 1.0) discard;
+        float red = 0.0;
+        while (red < 1.0) red += gl_FragCoord.x > 1.0 ? 0.0 : step;
+        gl_FragColor = vec4(red, 0.0, 0.0, 1.0);
+    }";
+    let (mut limits, program) = (chrisgfx::Limits::GENERAL, link(PLAIN_VERTEX, fragment));
+    limits.frame_work = 1;
+    program.set("step", &[0.25]).unwrap();
+    let mut canvas = Canvas::on(chrisgfx::platform::Host::shared(), &limits, 16, 1).unwrap();
+    canvas.use_program(&program).and_then(|()| canvas.fill()).unwrap();
+    assert_eq!(canvas.pixels()[..3], [RED, BLACK, BLACK]);
+}

@@ -179,10 +179,14 @@ impl<'s> Flow<'s> {
         graph.write(innermost.mask, 0, staying)
     }
 
-    /// Ends a construct at its `End`.
-    pub fn end(&mut self, graph: &mut Graph, marker: InstId) -> Built<()> {
+    /// Ends a construct at its `End`. Lanes that are `discarded` do not keep a loop going.
+    pub fn end(&mut self, graph: &mut Graph, marker: InstId, discarded: Option<VariableId>) -> Built<()> {
         if let Frame { lanes: Lanes::Loop, regions: Some([inner, _]), .. } = *self.frame() {
-            let staying = self.mask(graph)?;
+            let mut staying = self.mask(graph)?;
+            if let Some(variable) = discarded {
+                let discarded = graph.read(variable, 0)?;
+                staying = graph.binary(Alu::NotAnd, discarded, staying)?;
+            }
             if graph.word(staying) != Some(0) {
                 graph.push(Kind::Repeat(inner), &[staying])?;
             }

@@ -169,7 +169,7 @@ impl Scalarizer<'_, '_> {
             Op::Else => self.flow.begin_else(graph, id)?,
             Op::Loop => self.flow.begin_loop(graph, id)?,
             Op::ExitLoop => self.flow.exit_loop(graph)?,
-            Op::End => self.flow.end(graph, id)?,
+            Op::End => self.flow.end(graph, id, self.discarded)?,
             // A discarded lane runs on, as a helper for derivatives.
             Op::Discard if let Some(variable) = self.discarded => {
                 let (before, running) = (graph.read(variable, 0)?, self.flow.mask(graph)?);
