@@ -1,6 +1,6 @@
 //! Generated programs must give the same results on every path, and on Mesa's own compiler.
 //!
-//! `SEEDS=0..20000` chooses the programs. `GALLIUM_DRIVER` chooses what runs them behind Mesa and VirGL.
+//! `SEEDS=0..20000` chooses the programs. Mesa and VirGL need llvmpipe here: softpipe gets about one in twenty wrong.
 
 #![cfg(feature = "virglrenderer")]
 
