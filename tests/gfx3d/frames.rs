@@ -154,16 +154,19 @@ fn a_frame_goes_into_a_framebuffer_with_its_pitch() {
 
 #[test]
 fn discarded_fragments_do_not_keep_a_loop_going() {
-    let fragment = "uniform float step; void main() {
-        if (gl_FragCoord.x > 1.0) discard;
-        float red = 0.0;
-        while (red < 1.0) red += gl_FragCoord.x > 1.0 ? 0.0 : step;
-        gl_FragColor = vec4(red, 0.0, 0.0, 1.0);
-    }";
-    let (mut limits, program) = (chrisgfx::Limits::GENERAL, link(PLAIN_VERTEX, fragment));
+    let mut limits = chrisgfx::Limits::GENERAL;
     limits.frame_work = 1;
-    program.set("step", &[0.25]).unwrap();
-    let mut canvas = Canvas::on(chrisgfx::platform::Host::shared(), &limits, 16, 1).unwrap();
-    canvas.use_program(&program).and_then(|()| canvas.fill()).unwrap();
-    assert_eq!(canvas.pixels()[..3], [RED, BLACK, BLACK]);
+    for repetition in ["while (red < 1.0) red += step;", "for (int i = 0; i < 4; i += int(4.0 * step)) red += 0.25;"] {
+        let fragment = format!(
+            "void main() {{
+                float red = 0.0, step = gl_FragCoord.x > 1.0 ? 0.0 : 0.25;
+                if (step == 0.0) discard;
+                {repetition}
+                gl_FragColor = vec4(red, 0.0, 0.0, 1.0);
+            }}"
+        );
+        let mut canvas = Canvas::on(chrisgfx::platform::Host::shared(), &limits, 16, 1).unwrap();
+        canvas.use_program(&link(PLAIN_VERTEX, &fragment)).and_then(|()| canvas.fill()).unwrap();
+        assert_eq!(canvas.pixels()[..3], [RED, BLACK, BLACK]);
+    }
 }

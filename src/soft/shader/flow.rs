@@ -182,11 +182,13 @@ impl<'s> Flow<'s> {
     /// Ends a construct at its `End`. Lanes that are `discarded` do not keep a loop going.
     pub fn end(&mut self, graph: &mut Graph, marker: InstId, discarded: Option<VariableId>) -> Built<()> {
         if let Frame { lanes: Lanes::Loop, regions: Some([inner, _]), .. } = *self.frame() {
-            let mut staying = self.mask(graph)?;
+            // A jump of its own, since the assembler may swap the test below for the loop's first one.
             if let Some(variable) = discarded {
-                let discarded = graph.read(variable, 0)?;
-                staying = graph.binary(Alu::NotAnd, discarded, staying)?;
+                let (discarded, staying) = (graph.read(variable, 0)?, self.mask(graph)?);
+                let alive = graph.binary(Alu::NotAnd, discarded, staying)?;
+                graph.push(Kind::Skip(inner), &[alive])?;
             }
+            let staying = self.mask(graph)?;
             if graph.word(staying) != Some(0) {
                 graph.push(Kind::Repeat(inner), &[staying])?;
             }
