@@ -98,7 +98,8 @@ struct Mesa(Child);
 
 impl Mesa {
     fn start(mut cc: Command) -> Self {
-        let program = format!("{}/mesa", env!("CARGO_TARGET_TMPDIR"));
+        // Debug and release runs share the folder, and may overlap.
+        let program = format!("{}/mesa-{}", env!("CARGO_TARGET_TMPDIR"), cfg!(debug_assertions));
         cc.arg(support::in_repository("tests/differential/mesa.c")).args(["-o", &program, "-lEGL", "-lGL"]);
         assert!(cc.status().unwrap().success());
         Self(Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
