@@ -1,4 +1,4 @@
-//! GLSL and 3D graphics for hobby operating systems: no heap, 8 KiB of stack, and safe on untrusted shaders.
+//! GLSL and 3D graphics for hobby operating systems: no global allocator, 8 KiB of stack, and safe on untrusted shaders.
 //!
 //! # A tour
 //!
@@ -59,9 +59,12 @@
 //! | `std` | `platform::Host`, for ordinary programs |
 //! | `virglrenderer` | `virgl::HostRenderer`, which loads the host's virglrenderer |
 //! | `cli` (default) | The `chrisgfx` command |
-//! | `ffi` | The C symbols and, without `std`, a panic handler: only for building the static library |
+//! | `ffi` | The C symbols and, without `std`, a panic handler: for the libraries that C links |
+//! | `gles` | With `ffi`, the C functions of OpenGL ES 3.0 and EGL, which Rust reaches through `glow` |
 
 #![cfg_attr(not(any(test, feature = "std")), no_std)]
+// The layers below OpenGL can do more than `gfx3d` asks of them. The full build finds what nothing uses.
+#![cfg_attr(not(all(feature = "gles", feature = "ffi")), allow(dead_code))]
 // The kernel archive is built for size, but for the lane code.
 #![cfg_attr(optimized_for_size, feature(optimize_attribute))]
 
@@ -80,7 +83,14 @@ mod backend;
 mod soft;
 pub mod virgl;
 
+mod device;
 pub mod gfx3d;
+
+#[cfg(all(feature = "gles", feature = "ffi"))]
+mod gl;
+
+#[cfg(all(feature = "gles", feature = "ffi"))]
+mod egl;
 
 #[cfg(feature = "ffi")]
 mod chrisos;

@@ -10,9 +10,18 @@ pub(crate) const MAX_SAMPLERS: usize = 16;
 pub(crate) const MAX_UNIFORM_SLOTS: usize = 4096;
 pub(crate) const MAX_COLOR_OUTPUTS: usize = 4;
 
-/// The work that a `frame_work` limit allows, which counts millions.
+// Uniform blocks that are read from buffers: those of one stage, those of a program, and the size of each.
+pub(crate) const MAX_STAGE_BLOCKS: usize = 12;
+pub(crate) const MAX_UNIFORM_BLOCKS: usize = 2 * MAX_STAGE_BLOCKS;
+pub(crate) const MAX_BLOCK_BYTES: u32 = 64 << 10;
+
+// Transform feedback: its buffers, and the scalars of a vertex in each.
+pub(crate) const MAX_CAPTURE_BUFFERS: usize = 4;
+pub(crate) const MAX_CAPTURE_COMPONENTS: u32 = 64;
+
+/// The work that a `frame_work` limit allows, which counts millions. The largest allows centuries.
 pub(crate) fn work_allowed(frame_work: u32) -> u64 {
-    u64::from(frame_work) * 1_000_000
+    if frame_work == u32::MAX { u64::MAX / 2 } else { u64::from(frame_work) * 1_000_000 }
 }
 
 macro_rules! limits {
@@ -26,9 +35,10 @@ macro_rules! limits {
 
         impl Limits {
             /// The name of every field, as messages give it.
-            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
 
-            pub(crate) fn by_name(&mut self, name: &str) -> Option<&mut u32> {
+            /// The field of this name.
+            pub fn by_name(&mut self, name: &str) -> Option<&mut u32> {
                 match name {
                     $(stringify!($name) => Some(&mut self.$name),)*
                     _ => None,
@@ -63,7 +73,7 @@ limits! {
     instructions,
     /// Steps that checking, or all passes together, may spend on one shader.
     compile_work,
-    /// Loop rounds of one invocation, in all; loops end early past it. In the `chrisos` profile, of each loop.
+    /// Loop rounds of one invocation, in all; past it the frame fails. In the `chrisos` profile, of each loop.
     loop_rounds,
     /// Attribute locations. At most 16.
     attributes,
@@ -78,15 +88,15 @@ limits! {
     /// KiB of scratch memory for one compile or link.
     scratch_kib,
 
-    /// Contexts alive at once.
+    /// Contexts of one owner.
     contexts,
-    /// Targets alive at once.
+    /// Targets of one owner.
     targets,
-    /// Meshes alive at once.
+    /// Meshes of one owner.
     meshes,
-    /// Textures alive at once.
+    /// Textures of one owner.
     textures,
-    /// Program instances alive at once.
+    /// Program instances of one owner.
     instances,
     /// Pixels across a target.
     target_width,
@@ -98,9 +108,9 @@ limits! {
     builder_vertices,
     /// Objects of one owner, of all kinds together.
     owner_objects,
-    /// KiB of pixels, texels and vertices of one owner.
+    /// KiB that are kept for one owner: its objects, and all that is needed to draw with them.
     owner_kib,
-    /// KiB in which the software back end holds pending draws. When they are full, it draws what it has.
+    /// KiB in which the software back end holds the pending draws of one owner. When they are full, it draws what it has.
     frame_kib,
     /// Memory for second copies of textures, which the software back end filters faster, in KiB.
     texture_copies_kib,
@@ -139,12 +149,15 @@ impl Limits {
         target_height: 4096,
         texture_size: 4096,
         builder_vertices: 1 << 20,
-        owner_objects: 2048,
+        owner_objects: 4096,
         owner_kib: 1 << 20,
         frame_kib: 12 << 10,
         texture_copies_kib: 4 << 10,
         frame_work: 50_000,
     };
+
+    /// Those of an OpenGL ES context. They meet the minimums of OpenGL ES 3.0.
+    pub const OPENGL_ES: Self = Self { name_bytes: 1024, varyings: 16, ..Self::GENERAL };
 
     /// The limits of ChrisOS's own shader compiler and `gfx3d`.
     pub const CHRISOS: Self = Self {
@@ -179,6 +192,11 @@ impl Limits {
     /// The size of the block to lend to the compiler.
     pub const fn scratch_bytes(&self) -> usize {
         (self.scratch_kib as usize).saturating_mul(1024)
+    }
+
+    /// The memory that one owner may hold.
+    pub(crate) fn owner_bytes(&self) -> u64 {
+        if self.owner_kib == u32::MAX { u64::MAX } else { u64::from(self.owner_kib) * 1024 }
     }
 
     /// The most scratch memory for translating or dumping a shader that has compiled. That must not fail for want of

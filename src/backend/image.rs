@@ -4,9 +4,9 @@ use core::ops::Range;
 
 use zerocopy::IntoBytes;
 
-use super::Format;
+use super::{Batch, Condition, Format};
 use crate::csir::{Dimension, TextureType};
-use crate::mem::{Buffer, OutOfMemory};
+use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
 
 /// The shape of a texture.
@@ -116,19 +116,49 @@ impl Region {
 #[repr(C, align(64))]
 struct Line([u8; 64]);
 
+/// How many values a pixel has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Samples {
+    One = 1,
+    /// Only for a rectangle with one level, which is drawn into and resolved, and never written, read or sampled.
+    /// Sample `n` is stored as layer `n`.
+    Four = 4,
+}
+
+impl Samples {
+    /// Only OpenGL makes such images, so a build without it has no code for them.
+    pub fn are_several(self) -> bool {
+        cfg!(feature = "gles") && self != Self::One
+    }
+}
+
 /// Texels in tight rows: layer after layer, and level after level.
 pub(crate) struct Image {
     pub descriptor: TextureDescriptor,
-    lines: Buffer<Line>,
+    pub samples: Samples,
+    pub condition: Condition,
+    /// The last batch that samples it or draws into it.
+    pub used_by: Batch,
+    lines: HeapVec<Line>,
     revision: u64,
 }
 
 impl Image {
     /// An image of zeros.
     pub fn new(platform: &'static dyn Platform, descriptor: TextureDescriptor) -> Result<Self, OutOfMemory> {
-        let bytes = usize::try_from(descriptor.bytes_before(descriptor.levels)).map_err(|_| OutOfMemory::Platform)?;
-        let lines = Buffer::filled(platform, bytes.div_ceil(size_of::<Line>()) + 1, Line([0; 64]))?;
-        Ok(Self { descriptor, lines, revision: 0 })
+        Self::with_samples(platform, descriptor, Samples::One)
+    }
+
+    pub fn with_samples(
+        platform: &'static dyn Platform,
+        descriptor: TextureDescriptor,
+        samples: Samples,
+    ) -> Result<Self, OutOfMemory> {
+        let bytes = descriptor.bytes_before(descriptor.levels) * samples as u64;
+        let bytes = usize::try_from(bytes).map_err(|_| OutOfMemory::Platform)?;
+        let lines = HeapVec::filled_in_steps(platform, bytes.div_ceil(size_of::<Line>()) + 1, Line([0; 64]))?;
+        let condition = Condition::new(platform, &descriptor)?;
+        Ok(Self { descriptor, samples, condition, used_by: Batch::NEVER, lines, revision: 0 })
     }
 
     /// All texels, aligned to 64 bytes, and at least 64 spare bytes, so that a wide load can start at any texel.

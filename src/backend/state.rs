@@ -55,6 +55,20 @@ choices!(
     Wrap { Repeat, ClampToEdge, MirroredRepeat, ClampToBorder }
 );
 
+impl Primitive {
+    /// How many of `count` vertices make whole primitives.
+    pub(crate) const fn whole(self, count: u32) -> u32 {
+        match self {
+            Self::Points => count,
+            Self::Lines => count - count % 2,
+            Self::Triangles => count - count % 3,
+            Self::LineLoop | Self::LineStrip if count >= 2 => count,
+            Self::TriangleStrip | Self::TriangleFan if count >= 3 => count,
+            Self::LineLoop | Self::LineStrip | Self::TriangleStrip | Self::TriangleFan => 0,
+        }
+    }
+}
+
 bitflags::bitflags! {
     /// The channels that draws and clears write.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,6 +231,10 @@ pub struct Sampler {
     pub border: [f32; 4],
     /// Added to the level of detail.
     pub lod_bias: f32,
+    /// The least level of detail, after the bias.
+    pub min_lod: f32,
+    /// The greatest.
+    pub max_lod: f32,
     /// How a shadow sampler compares its reference with a texel. `None` is `LessEqual`.
     pub compare: Option<Compare>,
 }
@@ -231,6 +249,8 @@ impl Sampler {
             wrap: [wrap; 3],
             border: [0.0; 4],
             lod_bias: 0.0,
+            min_lod: -1000.0,
+            max_lod: 1000.0,
             compare: None,
         }
     }

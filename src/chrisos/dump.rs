@@ -6,7 +6,7 @@ use core::fmt::{self, Write};
 use super::shader::Compiled;
 use super::{Environment, ShShader, Text};
 use crate::glsl::{self, Source};
-use crate::mem::{Buffer, Scratch, with_scratch};
+use crate::mem::{HeapVec, Scratch, with_scratch};
 use crate::platform::lock;
 use crate::program::Error;
 use crate::target::{self, Target};
@@ -44,7 +44,7 @@ impl ShShader {
         look(dumps.texts[dump as usize].as_c_str())
     }
 
-    fn write_dump(&self, scratch: &Scratch, compiled: &Compiled, dump: Dump, out: &mut Buffer<u8>) -> fmt::Result {
+    fn write_dump(&self, scratch: &Scratch, compiled: &Compiled, dump: Dump, out: &mut HeapVec<u8>) -> fmt::Result {
         match dump {
             Dump::Ast if compiled.source.is_empty() => Ok(()),
             Dump::Ast => self.write_ast(scratch, compiled, out),
@@ -54,29 +54,29 @@ impl ShShader {
     }
 
     #[inline(never)]
-    fn write_ast(&self, scratch: &Scratch, compiled: &Compiled, out: &mut Buffer<u8>) -> fmt::Result {
+    fn write_ast(&self, scratch: &Scratch, compiled: &Compiled, out: &mut HeapVec<u8>) -> fmt::Result {
         let (stage, source) = (compiled.shader.stage(), Source { name: &self.name, text: &compiled.source });
         glsl::write_ast(scratch, stage, source, &compiled.options, &mut |_| (), out).or(Err(fmt::Error))
     }
 
     #[inline(never)]
-    fn write_ir(&self, scratch: &Scratch, Compiled { shader, .. }: &Compiled, out: &mut Buffer<u8>) -> fmt::Result {
+    fn write_ir(&self, scratch: &Scratch, Compiled { shader, .. }: &Compiled, out: &mut HeapVec<u8>) -> fmt::Result {
         writeln!(out, "; shader {}\n; stage {}", self.name.escape_debug(), <&str>::from(shader.stage()))?;
         write!(out, "{}", shader.module(scratch).or(Err(fmt::Error))?.display())
     }
 
     /// The shader as code or a file for the target of that name.
-    pub fn emit(&self, target: &str) -> Result<Buffer<u8>, Error> {
+    pub fn emit(&self, target: &str) -> Result<HeapVec<u8>, Error> {
         let platform = self.alive.0.platform;
         let compiled = self.compiled.as_ref().ok_or_else(|| Error::new(platform, &"the shader did not compile"))?;
         with_scratch(platform, compiled.options.limits.translation_scratch_bytes(), |scratch| {
-            let mut out = Buffer::new(platform);
+            let mut out = HeapVec::new(platform);
             emit(scratch, compiled, target, &mut out).map(|()| out)
         })?
     }
 }
 
-fn emit(scratch: &Scratch, compiled: &Compiled, target: &str, out: &mut Buffer<u8>) -> Result<(), Error> {
+fn emit(scratch: &Scratch, compiled: &Compiled, target: &str, out: &mut HeapVec<u8>) -> Result<(), Error> {
     let platform = out.source();
     let module = compiled.shader.module(scratch)?;
     let target: target::BuiltIn = target.parse().map_err(|_| Error::new(platform, &"there is no such target"))?;

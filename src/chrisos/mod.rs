@@ -23,7 +23,7 @@ pub(crate) use shader::{ShShader, Timed};
 
 use crate::csir::Dialect;
 use crate::glsl::{Options, Profile};
-use crate::mem::Buffer;
+use crate::mem::HeapVec;
 use crate::platform::Platform;
 
 /// What objects need from whoever keeps the state.
@@ -60,12 +60,12 @@ pub(crate) fn options_for(dialect: Dialect, chosen: &Options) -> Options {
 
 /// A C string that an object owns.
 #[derive(Default)]
-struct Text(Option<Buffer<u8>>);
+struct Text(Option<HeapVec<u8>>);
 
 impl Text {
     /// What `write` writes, or nothing if it fails.
-    fn written(platform: &'static dyn Platform, write: impl FnOnce(&mut Buffer<u8>) -> fmt::Result) -> Self {
-        let mut bytes = Buffer::new(platform);
+    fn written(platform: &'static dyn Platform, write: impl FnOnce(&mut HeapVec<u8>) -> fmt::Result) -> Self {
+        let mut bytes = HeapVec::new(platform);
         Self(write(&mut bytes).and_then(|()| bytes.write_char('\0')).ok().map(|()| bytes))
     }
 

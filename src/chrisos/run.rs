@@ -8,7 +8,7 @@ use crate::gfx3d::{
     Client, Component, Element, Format, Gfx3d, Indices, Layout, Mesh, Owner, Sampler, Texture, TextureDescriptor, Usage,
 };
 use crate::limits::Limits;
-use crate::mem::{Boxed, Buffer};
+use crate::mem::{Boxed, HeapVec};
 use crate::program::{Reflection, Slot, TEXTURE_UNITS};
 use crate::soft::{Invocation, LentTexture, Signal};
 
@@ -109,7 +109,7 @@ impl ShProgram {
             (0..TEXTURE_UNITS as u32).try_for_each(|unit| client.bind_texture(context, unit, Some(texture))).ok()?;
         }
         // A texture has its bottom row first.
-        let mut upside_down = Buffer::with_capacity(self.platform(), pixels.argb.len()).ok()?;
+        let mut upside_down = HeapVec::with_capacity(self.platform(), pixels.argb.len()).ok()?;
         upside_down.extend(pixels.argb.rchunks(pixels.width as usize).flatten().map(|pixel| pixel.to_le())).ok()?;
         let canvas =
             texture_of(&mut client, upside_down.as_bytes(), pixels.width, pixels.argb.len() as u32 / pixels.width)?;
@@ -128,7 +128,7 @@ impl ShProgram {
     #[inline(never)]
     fn triangle_mesh(&self, client: &mut Client, corners: [Inputs; 3]) -> Option<Mesh> {
         let reflection = self.program.reflection()?;
-        let (mut vertices, mut elements) = (Buffer::<Slot>::new(self.platform()), Buffer::new(self.platform()));
+        let (mut vertices, mut elements) = (HeapVec::<Slot>::new(self.platform()), HeapVec::new(self.platform()));
         for corner in corners {
             // The spare slot keeps the stride above 0 for a shader without attributes.
             vertices.extend(attributes(&reflection, corner).map(|(_, value)| value).chain([[0; 4]])).ok()?;

@@ -7,12 +7,14 @@ use super::dump::{Dump, Dumps};
 use super::{Alive, Cache, Environment, Text, options_for};
 use crate::csir::{self, Dialect, Stage};
 use crate::glsl::{Options, Phase, Profile, Source};
-use crate::mem::{Buffer, OutOfMemory, Shared, with_scratch};
+use crate::mem::{HeapVec, OutOfMemory, Shared, with_scratch};
 use crate::platform::lock;
 use crate::program::{Compiler, Error, Shader};
 
 const LONGEST_NAME: usize = 63;
 const LONGEST_CHRISOS_LOG: usize = 1535;
+/// The profile is the default, and takes so little that it is the likeliest cause of a newcomer's error.
+const PROFILE_HINT: &str = "note: this is the `chrisos` profile; for full GLSL, call chrisgfx_set_profile\n";
 
 /// A phase that is timed, by its `SH_STAT_` number.
 #[derive(Clone, Copy, PartialEq, Eq, strum::FromRepr)]
@@ -30,7 +32,7 @@ pub(super) struct Compiled {
     pub shader: Shader,
     pub options: Options,
     /// Empty for a shader that was loaded.
-    pub source: Buffer<u8>,
+    pub source: HeapVec<u8>,
     ticks: [u64; Timed::Tgsi as usize],
 }
 
@@ -112,7 +114,7 @@ impl ShShader {
         shader: Shader,
     ) -> Result<Shared<Self>, Error> {
         let (stage_number, options) = (number_of(shader.stage()), options_for(shader.dialect(), chosen));
-        let compiled = Compiled { shader, options, source: Buffer::new(environment.platform), ticks: [0; _] };
+        let compiled = Compiled { shader, options, source: HeapVec::new(environment.platform), ticks: [0; _] };
         Ok(Self::new(environment, chosen, stage_number, name, Ok(Shared::new(environment.platform, compiled)?))?)
     }
 
@@ -125,13 +127,18 @@ impl ShShader {
         result: Result<Shared<Compiled>, Error>,
     ) -> Result<Shared<Self>, OutOfMemory> {
         let mut said = result.as_ref().map_or_else(Error::log, |compiled| compiled.shader.warnings());
+        let mut hint = "";
         if options.profile == Profile::ChrisOs {
-            said = &said[..said.floor_char_boundary(LONGEST_CHRISOS_LOG)];
+            hint = if result.is_err() { PROFILE_HINT } else { "" };
+            said = &said[..said.floor_char_boundary(LONGEST_CHRISOS_LOG - hint.len() - 1)];
         }
         let log = if said.is_empty() {
             Text::default()
         } else {
-            Text::written(environment.platform, |log| log.write_str(said))
+            Text::written(environment.platform, |log| {
+                let line_end = if hint.is_empty() || said.ends_with('\n') { "" } else { "\n" };
+                write!(log, "{said}{line_end}{hint}")
+            })
         };
         if !said.is_empty() && !log.is_written() {
             return Err(OutOfMemory::Platform);
@@ -182,10 +189,11 @@ fn compile_timed(
         Phase::Parse => finish(Timed::Parse),
         Phase::Check => finish(Timed::Check),
     };
-    let shader = Compiler::new(platform, *options).compile_observed(stage, source, &mut |_| (), &mut finish_phase)?;
+    let shader =
+        Compiler::new(platform, *options).compile_observed(stage, source.into(), &mut |_| (), &mut finish_phase)?;
     finish(Timed::Ir);
     Ok(Shared::new(
         platform,
-        Compiled { shader, options: *options, source: Buffer::copied(platform, source.text)?, ticks },
+        Compiled { shader, options: *options, source: HeapVec::copied(platform, source.text)?, ticks },
     )?)
 }

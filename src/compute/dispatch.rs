@@ -9,8 +9,8 @@ use super::binding::{Binding, Words};
 use super::invocation::{Invocation, Progress};
 use super::plan::Plan;
 use crate::limits::work_allowed;
-use crate::mem::Buffer;
-use crate::platform::Platform;
+use crate::mem::HeapVec;
+use crate::platform::{DefaultFloatMode, Platform};
 
 /// What one step costs, in the units of `frame_work`: an instruction of the SIMD interpreter on one pixel.
 pub(super) const STEP_COST: u64 = 128;
@@ -53,9 +53,9 @@ fn too_much_work(plan: &Plan) -> DispatchError {
 /// The memory in which one thread runs its workgroups.
 struct Worker {
     /// With barriers, one frame for each invocation. Without, they use one in turn.
-    frames: Buffer<u32>,
-    progress: Buffer<Progress>,
-    shared: Buffer<u32>,
+    frames: HeapVec<u32>,
+    progress: HeapVec<Progress>,
+    shared: HeapVec<u32>,
 }
 
 pub(super) fn dispatch(
@@ -64,7 +64,7 @@ pub(super) fn dispatch(
     workgroups: [u32; 3],
     bindings: &[Binding],
 ) -> Result<(), DispatchError> {
-    let mut resources = Buffer::with_capacity(platform, plan.resources.len())?;
+    let mut resources = HeapVec::with_capacity(platform, plan.resources.len())?;
     for &resource in plan.resources.iter() {
         resources.push(Binding::find(bindings, resource)?)?;
     }
@@ -74,18 +74,19 @@ pub(super) fn dispatch(
         return Err(too_much_work(plan));
     }
     let frames = if plan.has_barrier { invocations as usize } else { 1 };
-    let mut workers = Buffer::new(platform);
+    let mut workers = HeapVec::new(platform);
     for _ in 0..count.min(platform.threads().max(1) as u64) {
         workers.push(Mutex::new(Worker {
-            frames: Buffer::filled(platform, frames.saturating_mul(plan.frame_words as usize), 0)?,
-            progress: Buffer::filled(platform, invocations as usize, Progress::START)?,
-            shared: Buffer::filled(platform, plan.workgroup_words as usize, 0)?,
+            frames: HeapVec::filled(platform, frames.saturating_mul(plan.frame_words as usize), 0)?,
+            progress: HeapVec::filled(platform, invocations as usize, Progress::START)?,
+            shared: HeapVec::filled(platform, plan.workgroup_words as usize, 0)?,
         }))?;
     }
     let (next_workgroup, work_left) = (AtomicU64::new(0), AtomicU64::new(work));
     let dispatch =
         Dispatch { plan, workgroups, resources: &resources, next_workgroup, work_left, failure: Once::new() };
     platform.parallel(workers.len(), &|worker| {
+        let _mode = DefaultFloatMode::enter();
         if let Err(error) = workers[worker].lock().run(&dispatch) {
             dispatch.failure.call_once(|| error);
             dispatch.work_left.store(0, Ordering::Relaxed);

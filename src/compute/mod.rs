@@ -11,7 +11,7 @@ pub use binding::Binding;
 use plan::Plan;
 
 use crate::csir::{self, Module, VerifyError};
-use crate::platform::Platform;
+use crate::platform::{DefaultFloatMode, Platform};
 use crate::{Limits, OutOfMemory};
 
 /// Why a module cannot be made a [`Kernel`].
@@ -62,6 +62,7 @@ pub struct Kernel {
 impl Kernel {
     /// Verifies a compute `module`, and prepares it in memory from `platform`.
     pub fn new(platform: &'static dyn Platform, module: &Module, limits: &Limits) -> Result<Self, KernelError> {
+        let _mode = DefaultFloatMode::enter();
         csir::verify(module)?;
         Ok(Self { platform, plan: translate::translate(platform, module, limits)? })
     }

@@ -4,7 +4,7 @@
 //! invocation. An invocation that waits at a barrier is just its frame and the number of its next step.
 
 use crate::csir::{BuiltIn, ImageFormat, ImageType, Op, Shape, TypeId};
-use crate::mem::Buffer;
+use crate::mem::HeapVec;
 
 /// The most invocations of one workgroup.
 pub(super) const WORKGROUP_INVOCATIONS: u32 = 1024;
@@ -155,11 +155,11 @@ pub(super) struct Resource {
 }
 
 pub(super) struct Plan {
-    pub steps: Buffer<Step>,
+    pub steps: HeapVec<Step>,
     /// The step of each label.
-    pub labels: Buffer<u32>,
-    pub constants: Buffer<u32>,
-    pub resources: Buffer<Resource>,
+    pub labels: HeapVec<u32>,
+    pub constants: HeapVec<u32>,
+    pub resources: HeapVec<Resource>,
     pub frame_words: u32,
     pub workgroup_words: u32,
     pub workgroup_size: [u32; 3],

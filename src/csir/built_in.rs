@@ -27,6 +27,7 @@ impl BuiltIn {
             }
             Self::GlobalInvocationId | Self::LocalInvocationId | Self::LocalInvocationIndex => (&[Compute], &[]),
             Self::WorkgroupId | Self::NumWorkgroups => (&[Compute], &[]),
+            Self::LoopOverrun => (&[], &[]),
         };
         Stages::of(match space {
             Space::Input => inputs,

@@ -65,6 +65,9 @@ keywords!(
         PrimitiveId, InvocationId, Layer, ViewportIndex, ClipDistance,
         PatchVertices, TessellationCoord, TessellationLevelOuter, TessellationLevelInner,
         GlobalInvocationId, LocalInvocationId, LocalInvocationIndex, WorkgroupId, NumWorkgroups,
+        /// Whether a loop was cut short. Only hardening declares it.
+        #[doc(hidden)]
+        LoopOverrun,
     }
 );
 
@@ -124,6 +127,18 @@ pub enum Dialect {
     Glsl(u16),
     /// GLSL ES of this version, such as 300.
     GlslEs(u16),
+}
+
+impl Dialect {
+    /// Whether inputs, outputs and uniforms carry integers and booleans as floats.
+    pub(crate) fn carries_only_floats(self) -> bool {
+        self == Self::ChrisOs
+    }
+
+    /// Whether `loop_rounds` is a limit on each loop, which the front end has enforced, and not on all together.
+    pub(crate) fn limits_each_loop(self) -> bool {
+        self == Self::ChrisOs
+    }
 }
 
 /// A global variable.

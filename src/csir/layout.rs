@@ -21,8 +21,15 @@ pub enum Packing {
 pub struct Stored {
     /// The type.
     pub ty: TypeId,
-    /// Whether this matrix, or this array of matrices, lies row by row. [`Packing::Slots`] ignores it.
+    /// Whether the matrices that it is or holds lie row by row. [`Packing::Slots`] ignores it.
     pub row_major: bool,
+}
+
+impl Stored {
+    /// A member of this struct, which lies by rows if the struct does.
+    pub(crate) fn member(self, member: Member) -> Self {
+        Self { ty: member.ty, row_major: self.row_major || member.row_major }
+    }
 }
 
 impl From<TypeId> for Stored {
@@ -53,7 +60,7 @@ impl Extent {
 struct Entry {
     /// By columns, and by rows.
     extents: [Extent; 2],
-    /// Where the offsets of its members end. They start where those of the type before end.
+    /// Where the offsets of its members end, by columns and then by rows. They start where those of the type before end.
     offsets_end: u32,
 }
 
@@ -88,7 +95,10 @@ impl<'s> Layouts<'s> {
                 Type::Array { element, .. } => {
                     [false, true].map(|row_major| self.array(Stored { ty: element, row_major }, module.part_count(ty)))
                 }
-                Type::Struct(_) => [self.place_members(module.members(ty))?; 2],
+                Type::Struct(_) => [
+                    self.place_members(module, Stored { ty, row_major: false })?,
+                    self.place_members(module, Stored { ty, row_major: true })?,
+                ],
                 _ => [Extent::EMPTY; 2],
             };
             self.entries.push(Entry { extents, offsets_end: self.offsets.len() as u32 })?;
@@ -122,12 +132,15 @@ impl<'s> Layouts<'s> {
     }
 
     /// The offset of each member of a struct, or none for another type.
-    pub fn member_offsets(&self, ty: TypeId) -> &[u32] {
-        match ty.table_index().and_then(|index| self.entries.get(..=index)) {
+    pub fn member_offsets(&self, whole: impl Into<Stored>) -> &[u32] {
+        let Stored { ty, row_major } = whole.into();
+        let both = match ty.table_index().and_then(|index| self.entries.get(..=index)) {
             Some([.., before, entry]) => &self.offsets[before.offsets_end as usize..entry.offsets_end as usize],
             Some([entry]) => &self.offsets[..entry.offsets_end as usize],
             _ => &[],
-        }
+        };
+        let (by_columns, by_rows) = both.split_at(both.len() / 2);
+        if row_major { by_rows } else { by_columns }
     }
 
     fn extent(&self, Stored { ty, row_major }: Stored) -> Extent {
@@ -164,11 +177,12 @@ impl<'s> Layouts<'s> {
         Extent { size: array_stride.saturating_mul(length), array_stride, alignment, ..element }
     }
 
-    fn place_members(&mut self, members: &[Member]) -> Result<Extent, Error> {
+    fn place_members(&mut self, module: &Module, whole: Stored) -> Result<Extent, Error> {
+        let members = module.members(whole.ty);
         self.offsets.reserve(members.len())?;
         let (mut end, mut alignment) = (0, self.aggregate_alignment(1));
         for &member in members {
-            let extent = self.extent(member.into());
+            let extent = self.extent(whole.member(member));
             let offset = round_up(end, extent.alignment);
             self.offsets.push(offset)?;
             (end, alignment) = (offset.saturating_add(extent.size), alignment.max(extent.alignment));

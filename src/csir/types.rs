@@ -223,7 +223,7 @@ pub struct Member {
     pub name: Name,
     /// Its type.
     pub ty: TypeId,
-    /// Whether a buffer stores this matrix, or this array of matrices, row by row.
+    /// Whether a buffer stores the matrices that it is or holds row by row.
     pub row_major: bool,
     /// How it varies, in an input or output block.
     pub interpolation: Interpolation,

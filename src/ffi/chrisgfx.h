@@ -1,6 +1,20 @@
 /* chrisgfx: GLSL and 3D graphics for hobby operating systems. Generated from src/ffi: do not edit.
  *
- * Nothing needs setting up, and any function may be called from several CPUs at once. Inputs are copied.
+ * A kernel provides `void *kmalloc(uint64_t)`, aligned to 16 bytes, and `void kfree(void *)`, and turns SSE on.
+ * For OpenGL ES, include Khronos's own headers instead. With this API, a first picture takes these calls:
+ *
+ *   1. chrisgfx_set_profile(CHRISGFX_PROFILE_GLSL). Without it, the language and the limits are ChrisOS's small ones.
+ *   2. sh_compile for each stage, then sh_program_create, sh_program_attach and sh_program_link.
+ *   3. gfx3d_context_create, gfx3d_target_create, gfx3d_prog_prepare, gfx3d_mesh_create and gfx3d_mesh_upload.
+ *      `owner` is the number of the app that the objects belong to, or GFX3D_OWNER_KERNEL.
+ *   4. For each frame gfx3d_begin, gfx3d_clear, gfx3d_use, chrisgfx_uniform_set, gfx3d_draw and gfx3d_end.
+ *   5. chrisgfx_present_into_rect to show it in a framebuffer, or gfx3d_target_read for its pixels.
+ *   6. gfx3d_drop_owner when the app exits, and sh_program_free and sh_shader_free.
+ *
+ * After a failure, chrisgfx_last_error says why; sh_shader_log and sh_program_log have the compiler's messages.
+ * chrisgfx_set_hooks adds a clock, more CPUs, AVX2 and machine code, and chrisgfx_attach_gpu a GPU.
+ *
+ * Any function may be called from several CPUs at once. Inputs are copied.
  * Unless its comment says otherwise, a function gives 0 or -1, and one that creates gives a handle or 0.
  * NULL pointers, stale handles and other owners' handles fail; a negative owner may use anybody's objects.
  * A returned string is never NULL, belongs to its object, and is valid until that changes or is freed.
@@ -15,7 +29,8 @@
 extern "C" {
 #endif
 
-/* ChrisOS's own API. Define CHRISGFX_WITH_CHRISOS_HEADERS to take it from its gfx3d.h, included before this. */
+/* The basic calls, which are also ChrisOS's own API. Define CHRISGFX_WITH_CHRISOS_HEADERS to take them
+ * from its gfx3d.h, included before this. */
 #ifndef CHRISGFX_WITH_CHRISOS_HEADERS
 
 #define SH_SRC_MAX 4096
@@ -384,6 +399,7 @@ int sh_uniform_set_lane(ShProgram *p, int loc, int lane, float v);
 
 /**
  * The live uniform slots of a stage, of 4 floats each, with their number in `*nvec`. NULL only for a NULL program.
+ * They can be read until the program is destroyed. Ask again after a link that needs more than 32 slots.
  */
 const float *sh_uniform_words(const ShProgram *p, int stage, int *nvec);
 
@@ -453,7 +469,7 @@ int sh_soft_triangle(const ShProgram *p,
                      int h);
 
 /**
- * As `sh_compile`, giving one of 16 ids, also when the source is bad. -1 for NULL source or a full table.
+ * As `sh_compile`, giving an id, also when the source is bad. -1 for NULL source, or if the owner has 16 already.
  */
 int sh_guest_compile(int owner, int stage, const char *name, const char *src);
 
@@ -473,7 +489,7 @@ int sh_guest_shader_log(int owner, int id, char *dst, int cap);
 int sh_guest_shader_drop(int owner, int id);
 
 /**
- * As `sh_program_create`, giving one of 8 ids, or -1.
+ * As `sh_program_create`, giving an id, or -1. An owner may have 8.
  */
 int sh_guest_prog_make(int owner);
 
@@ -772,7 +788,7 @@ int gfx3d_end(int owner, uint32_t ctx);
 
 #endif
 
-/* What chrisgfx adds. */
+/* Set-up, full GLSL, the whole pipeline state, every kind of texture and draw, compute, and the GPU. */
 
 #define CHRISGFX_OFF 0xffffffffu
 
@@ -833,6 +849,37 @@ int gfx3d_end(int owner, uint32_t ctx);
 #define CHRISGFX_FORMAT_RGBA32_INT 11
 #define CHRISGFX_FORMAT_DEPTH32_FLOAT 12
 #define CHRISGFX_FORMAT_DEPTH24_STENCIL8 13
+#define CHRISGFX_FORMAT_RGBX8 14
+#define CHRISGFX_FORMAT_BGRX8 15
+#define CHRISGFX_FORMAT_SRGBA8 16
+#define CHRISGFX_FORMAT_SRGBX8 17
+#define CHRISGFX_FORMAT_RGB565 18
+#define CHRISGFX_FORMAT_RGBA4 19
+#define CHRISGFX_FORMAT_RGB5_A1 20
+#define CHRISGFX_FORMAT_RGB10_A2 21
+#define CHRISGFX_FORMAT_RGB10_A2_UINT 22
+#define CHRISGFX_FORMAT_RG11_B10_FLOAT 23
+#define CHRISGFX_FORMAT_RGB9_E5 24
+#define CHRISGFX_FORMAT_R8_SNORM 25
+#define CHRISGFX_FORMAT_RG8_SNORM 26
+#define CHRISGFX_FORMAT_RGBA8_SNORM 27
+#define CHRISGFX_FORMAT_R16_FLOAT 28
+#define CHRISGFX_FORMAT_RG16_FLOAT 29
+#define CHRISGFX_FORMAT_R8_UINT 30
+#define CHRISGFX_FORMAT_RG8_UINT 31
+#define CHRISGFX_FORMAT_RGBA8_UINT 32
+#define CHRISGFX_FORMAT_R8_INT 33
+#define CHRISGFX_FORMAT_RG8_INT 34
+#define CHRISGFX_FORMAT_RGBA8_INT 35
+#define CHRISGFX_FORMAT_R16_UINT 36
+#define CHRISGFX_FORMAT_RG16_UINT 37
+#define CHRISGFX_FORMAT_RGBA16_UINT 38
+#define CHRISGFX_FORMAT_R16_INT 39
+#define CHRISGFX_FORMAT_RG16_INT 40
+#define CHRISGFX_FORMAT_RGBA16_INT 41
+#define CHRISGFX_FORMAT_RG32_UINT 42
+#define CHRISGFX_FORMAT_RG32_INT 43
+#define CHRISGFX_FORMAT_DEPTH32_FLOAT_STENCIL8 44
 
 #define CHRISGFX_FILTER_NEAREST 0
 #define CHRISGFX_FILTER_LINEAR 1
@@ -964,6 +1011,28 @@ typedef struct ChrisgfxUniformType {
 } ChrisgfxUniformType;
 
 /**
+ * What a sampler reads.
+ */
+typedef struct ChrisgfxSamplerType {
+  /**
+   * The `CHRISGFX_TEXTURE_` that suits it, or `CHRISGFX_OFF` if none does.
+   */
+  uint32_t kind;
+  /**
+   * The `CHRISGFX_SCALAR_` of its texels.
+   */
+  uint32_t scalar;
+  /**
+   * 1 if it compares depths, else 0.
+   */
+  uint32_t shadow;
+  /**
+   * The texture unit that it reads now.
+   */
+  uint32_t unit;
+} ChrisgfxSamplerType;
+
+/**
  * The shape, format and size of a texture.
  */
 typedef struct ChrisgfxTexture {
@@ -1051,6 +1120,26 @@ typedef struct ChrisgfxView {
   uint32_t level;
   uint32_t layer;
 } ChrisgfxView;
+
+/**
+ * A caller's own framebuffer.
+ */
+typedef struct ChrisgfxScreen {
+  /**
+   * Its top left pixel.
+   */
+  void *pixels;
+  uint32_t width;
+  uint32_t height;
+  /**
+   * The bytes from one row to the next.
+   */
+  uint32_t pitch;
+  /**
+   * A `CHRISGFX_SCREEN_`.
+   */
+  uint32_t format;
+} ChrisgfxScreen;
 
 /**
  * The stencil test of front or of back faces.
@@ -1217,7 +1306,10 @@ typedef struct ChrisgfxTransfer {
  * Each callback returns when the device has answered or a deadline has passed, with 0 for success. They are called
  * one at a time, on any CPU, and may not call into chrisgfx. The kernel hands out ids, and all that chrisgfx creates
  * may have one owner. chrisgfx takes one DMA block of 1 MiB, one context (two for a moment), a resource for each mesh
- * and texture, two for each target, and up to eight for itself.
+ * and texture, two for each target, and a few for itself.
+ *
+ * A callback that fails may only have been busy, so it is called again: for up to a second, or for a resource until
+ * the driver has refused it while taking other requests. That resource then fails only the call that needs it.
  */
 typedef struct ChrisgfxGpu {
   /**
@@ -1262,7 +1354,7 @@ typedef struct ChrisgfxGpu {
    */
   int (*submit)(uint32_t context, const uint32_t *words, uint32_t count, int fence);
   /**
-   * `TRANSFER_TO_HOST_3D`, or if `to_host` is 0 `TRANSFER_FROM_HOST_3D`.
+   * `TRANSFER_TO_HOST_3D`, or if `to_host` is 0 `TRANSFER_FROM_HOST_3D`. It waits until the bytes have moved.
    */
   int (*transfer)(uint32_t context, int to_host, const struct ChrisgfxTransfer *transfer);
   /**
@@ -1273,6 +1365,10 @@ typedef struct ChrisgfxGpu {
    * Puts the kernel's own resource back on scanout 0. May be NULL.
    */
   int (*show_primary)(void);
+  /**
+   * The size of scanout 0. May be NULL.
+   */
+  int (*display_size)(uint32_t *width, uint32_t *height);
 } ChrisgfxGpu;
 
 /**
@@ -1339,7 +1435,13 @@ int chrisgfx_set_limit(const char *name, uint32_t value);
 int64_t chrisgfx_stat(const char *name);
 
 /**
- * The cause of the last failure on any CPU, in a sentence.
+ * Copies up to `cap - 1` bytes of the cause of this owner's last failure, in a sentence, and a NUL. The length copied,
+ * which is 0 if none of its calls has failed since `gfx3d_drop_owner`, or -1. It is safe to show to that owner.
+ */
+int chrisgfx_owner_error(int owner, char *dst, int cap);
+
+/**
+ * The cause of the last failure of anybody, on any CPU, in a sentence. For an app, use `chrisgfx_owner_error`.
  */
 const char *chrisgfx_last_error(void);
 
@@ -1391,6 +1493,16 @@ int chrisgfx_uniform_describe(const ShProgram *p,
 int chrisgfx_uniform_set(const ShProgram *p, int loc, uint32_t scalar, const void *values, size_t count);
 
 /**
+ * Describes the sampler at `index`, counted from 0, with up to `cap - 1` bytes of its name unless `name` is NULL.
+ * -1 past the last one.
+ */
+int chrisgfx_sampler_describe(const ShProgram *p,
+                              uint32_t index,
+                              struct ChrisgfxSamplerType *out,
+                              char *name,
+                              size_t cap);
+
+/**
  * Makes the sampler of this name read one of the 32 texture units.
  */
 int chrisgfx_sampler_set_unit(const ShProgram *p, const char *name, uint32_t unit);
@@ -1411,7 +1523,7 @@ int chrisgfx_block_set(const ShProgram *p, const char *name, uint32_t offset, co
 uint32_t chrisgfx_texture_create(int owner, const struct ChrisgfxTexture *texture);
 
 /**
- * Replaces a region, or with NULL all of level 0, with `len` bytes of tight rows in the texture's format.
+ * Replaces a region, or with NULL all of level 0, with tight rows in the texture's format: exactly `len` bytes.
  */
 int chrisgfx_texture_write(int owner,
                            uint32_t tex,
@@ -1453,6 +1565,18 @@ int chrisgfx_target_size(int owner, uint32_t target, uint32_t *size);
  * `CHRISGFX_SCREEN_` format. `pixels` gets the top left corner.
  */
 int chrisgfx_present_into(int owner, uint32_t target, void *pixels, size_t len, uint32_t pitch, uint32_t format);
+
+/**
+ * Copies a target into the rectangle of `w` by `h` pixels at `x`, `y` of a framebuffer, and leaves out what falls
+ * outside it. If the rectangle has another size than the target, each pixel takes the nearest one.
+ */
+int chrisgfx_present_into_rect(int owner,
+                               uint32_t target,
+                               const struct ChrisgfxScreen *screen,
+                               int32_t x,
+                               int32_t y,
+                               uint32_t w,
+                               uint32_t h);
 
 /**
  * Sets the depth test to a `CHRISGFX_COMPARE_` or `CHRISGFX_OFF`, and whether fragments that pass it write depth.
@@ -1513,7 +1637,8 @@ int chrisgfx_clear(int owner, uint32_t ctx, const float *color, const float *dep
 int chrisgfx_mesh_upload(int owner, uint32_t mesh, const struct ChrisgfxMesh *contents);
 
 /**
- * Draws a range of a mesh, other primitives than triangles, or several instances.
+ * Draws a range of a mesh, other primitives than triangles, or several instances. With a `mesh` of 0 it draws `count`
+ * vertices that have no attributes of their own, for a shader that works from `gl_VertexID`.
  */
 int chrisgfx_draw(int owner, uint32_t ctx, uint32_t mesh, const struct ChrisgfxDraw *draw);
 
@@ -1542,6 +1667,11 @@ void chrisgfx_kernel_free(ChrisgfxKernel *kernel);
  * of its targets kept. NULL does only that.
  */
 int chrisgfx_attach_gpu(const struct ChrisgfxGpu *gpu);
+
+/**
+ * Gives the size of the attached GPU's first display, which a target for `gfx3d_present_scanout` should have.
+ */
+int chrisgfx_display_size(int *w, int *h);
 
 /**
  * Finds the first virtio-gpu device, resets it, and offers it to the next `gfx3d_boot`. Any earlier GPU is given up

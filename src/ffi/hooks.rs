@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::fmt;
 use core::ptr::NonNull;
 
-use super::added::setup::ChrisgfxHooks;
+use super::chrisgfx::setup::ChrisgfxHooks;
 use crate::platform::{Platform, Simd};
 
 #[cfg(feature = "std")]

@@ -1,6 +1,6 @@
 //! The C symbols. `chrisgfx.h` is generated from them, so their doc comments are written for C.
 //!
-//! `original` has ChrisOS's `sh_*` and `gfx3d_*`, `added` the `chrisgfx_*` functions, and `gpu` those that reach a
+//! `chrisos` has ChrisOS's `sh_*` and `gfx3d_*`, `chrisgfx` the `chrisgfx_*` functions, and `gpu` those that reach a
 //! device. They only convert: the objects that they work on are the statics of `state`.
 //!
 //! # Safety
@@ -10,10 +10,38 @@
 
 #![allow(unsafe_code)]
 
-mod added;
+/// Exports a function of Khronos's, whose body is also at `name::call`.
+///
+/// That is the address to hand out. The dynamic loader may bind the exported name to another library of the process,
+/// as when SDL has loaded `libGL`.
+#[cfg(feature = "gles")]
+macro_rules! export {
+    (fn $name:ident($($argument:ident: $type:ty),*) $(-> $returned:ty)? $body:block) => {
+        #[allow(non_camel_case_types)]
+        enum $name {}
+
+        impl $name {
+            #[inline(never)]
+            #[allow(unused_mut, clippy::too_many_arguments, clippy::redundant_closure_call)]
+            unsafe extern "C" fn call($($argument: $type),*) $(-> $returned)? $body
+        }
+
+        #[unsafe(no_mangle)]
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        pub unsafe extern "C" fn $name($($argument: $type),*) $(-> $returned)? {
+            // SAFETY: the caller's promise.
+            unsafe { $name::call($($argument),*) }
+        }
+    };
+}
+
+mod chrisgfx;
+mod chrisos;
 mod convert;
-mod device;
+#[cfg(feature = "gles")]
+mod egl;
+#[cfg(feature = "gles")]
+mod gl;
 mod gpu;
 mod hooks;
-mod original;
 mod state;

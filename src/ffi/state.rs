@@ -6,17 +6,22 @@ use core::sync::atomic::{AtomicI32, AtomicU32};
 
 use super::hooks::{self, Hooked};
 use crate::chrisos::{Cache, Environment, Guests, ShProgram, ShShader};
-use crate::gfx3d::{Client, Error, Gfx3d, Owner};
+use crate::device::Status;
+use crate::gfx3d::{BackendKind, Client, Error, Gfx3d, Owner};
 use crate::glsl::{Options, Profile};
+use crate::mem::Erased;
+use crate::platform::{Account, Platform};
+use crate::virgl::Gpu;
 
 pub(super) static LIVE: AtomicU32 = AtomicU32::new(0);
 pub(super) static ENVIRONMENT: Environment = Environment { platform: &Hooked, ticks: hooks::ticks, live: &LIVE };
 pub(super) static OPTIONS: spin::Mutex<Options> = spin::Mutex::new(Options::new(Profile::ChrisOs));
 pub(super) static CACHE: spin::Mutex<Cache> = spin::Mutex::new(Cache::new());
-pub(super) static GUEST_SHADERS: spin::Mutex<Guests<ShShader, 16>> = spin::Mutex::new(Guests::new());
-pub(super) static GUEST_PROGRAMS: spin::Mutex<Guests<ShProgram, 8>> = spin::Mutex::new(Guests::new());
-/// Made by the first call that needs it. Taken before `OPTIONS` where both are.
-pub(super) static GFX: spin::Mutex<Option<Gfx3d>> = spin::Mutex::new(None);
+pub(super) static GUEST_SHADERS: spin::Mutex<Guests<ShShader, 16>> = spin::Mutex::new(Guests::new(&Hooked));
+pub(super) static GUEST_PROGRAMS: spin::Mutex<Guests<ShProgram, 8>> = spin::Mutex::new(Guests::new(&Hooked));
+/// Made by the first call that needs it. Owners' calls share it, and only the kernel's set-up needs it alone. Taken
+/// before `OPTIONS` where both are.
+static GFX: spin::RwLock<Option<Gfx3d>> = spin::RwLock::new(None);
 /// What `gfx3d_boot` was last given.
 pub(super) static BOOT_MODE: AtomicI32 = AtomicI32::new(0);
 
@@ -64,52 +69,109 @@ pub(super) type Wording = fn(&Error) -> Option<&'static str>;
 
 pub(super) const SILENT: Wording = |_| None;
 
-#[inline(never)]
-fn create_gfx() -> Result<Gfx3d, Error> {
-    Gfx3d::new(&Hooked, &options().limits)
+/// `gfx3d`, if it exists, once no other call is under way. Those calls do not wait meanwhile.
+pub(super) fn exclusive() -> spin::RwLockWriteGuard<'static, Option<Gfx3d>> {
+    loop {
+        match GFX.try_write() {
+            Some(gfx) => return gfx,
+            None => Hooked.relax(),
+        }
+    }
 }
 
-fn run(wording: Wording, work: &mut dyn FnMut(&mut Gfx3d) -> Result<(), Error>) {
-    let mut gfx = lock(&GFX);
-    let gfx = match &mut *gfx {
+#[inline(never)]
+fn create_gfx(place: &mut Option<Gfx3d>) -> Result<&mut Gfx3d, Error> {
+    match place {
         Some(gfx) => Ok(gfx),
-        empty => create_gfx().map(|gfx| empty.insert(gfx)),
-    };
-    let result = gfx.and_then(|gfx| {
-        let (losses, result) = (gfx.losses(), work(gfx));
-        if gfx.losses() != losses {
-            LAST_ERROR.set(&"virgl lost");
+        None => Ok(place.insert(Gfx3d::with_accounts(&Hooked, &options().limits, Account::C_API)?)),
+    }
+}
+
+/// Runs `work` beside the calls of other CPUs.
+pub(super) fn with_gfx<T>(work: impl FnOnce(&Gfx3d) -> Result<T, Error>) -> Result<T, Error> {
+    loop {
+        match GFX.try_read().as_deref() {
+            Some(Some(gfx)) => return work(gfx),
+            Some(None) => {}
+            None => {
+                Hooked.relax();
+                continue;
+            }
         }
-        result
-    });
+        match GFX.try_write() {
+            Some(mut place) => _ = create_gfx(&mut place)?,
+            None => Hooked.relax(),
+        }
+    }
+}
+
+/// Runs `work` alone.
+pub(super) fn set_up<T>(work: impl FnOnce(&mut Gfx3d) -> Result<T, Error>) -> Result<T, Error> {
+    work(create_gfx(&mut exclusive())?)
+}
+
+/// Runs `work`, which cannot fail, beside the calls of other CPUs.
+pub(super) fn visit<T>(work: impl FnOnce(&Gfx3d) -> T) -> Option<T> {
+    noted(with_gfx(|gfx| Ok(work(gfx))))
+}
+
+/// Offers `gpu` to the next boot, and frees the one before.
+pub(super) fn install<G: Gpu + 'static>(gpu: G) -> c_int {
+    let gpu = Erased::<dyn Gpu>::new(&Hooked, gpu, |gpu| gpu).map_err(Error::from);
+    super::convert::status(noted(gpu.and_then(|gpu| set_up(|gfx| gfx.attach_erased_gpu(gpu)))))
+}
+
+/// Keeps the texts of a failure.
+pub(super) fn worded<T>(wording: Wording, result: Result<T, Error>) -> Option<T> {
     if let Some(text) = result.as_ref().err().and_then(wording) {
         LAST_ERROR.set(&text);
     }
-    noted(result);
+    noted(result)
 }
 
-/// Runs `work` under the lock, and keeps the texts of its failure.
-pub(super) fn with_gfx<T>(wording: Wording, work: impl FnOnce(&mut Gfx3d) -> Result<T, Error>) -> Option<T> {
-    let (mut work, mut value) = (Some(work), None);
-    run(wording, &mut |gfx| work.take().map(|work| work(gfx)).transpose().map(|done| value = done));
-    value
+/// Keeps the cause of a failure for `chrisgfx_owner_error` too.
+#[cold]
+pub(super) fn blame(owner: c_int, error: Error) {
+    LAST_CAUSE.set(&error);
+    visit(|gfx| gfx.note_failure(Owner(owner), error));
 }
 
-/// Runs `work`, which cannot fail, under the lock.
-pub(super) fn visit<T>(work: impl FnOnce(&mut Gfx3d) -> T) -> Option<T> {
-    with_gfx(SILENT, |gfx| Ok(work(gfx)))
+/// Runs `work`, and has `gfx3d_last_error` say so if the GPU is lost meanwhile.
+#[inline]
+pub(super) fn watching_gpu<T>(gfx: &Gfx3d, work: impl FnOnce(BackendKind) -> T) -> T {
+    let adapter = gfx.adapter();
+    let Status { kind, epoch, losses, .. } = adapter.status();
+    let result = work(kind);
+    if adapter.epoch() != epoch && adapter.status().losses != losses {
+        LAST_ERROR.set(&"virgl lost");
+    }
+    result
+}
+
+type Work<'w> = &'w mut dyn FnMut(&mut Client) -> Result<u32, Error>;
+
+fn run(owner: c_int, wording: Wording, work: Work) -> Option<u32> {
+    let shared = with_gfx(|gfx| {
+        watching_gpu(gfx, |backend| match backend {
+            BackendKind::Mock => Ok(None),
+            _ => gfx.with_client(Owner(owner), &mut *work).map(Some),
+        })
+    });
+    // The mock keeps one log, so its calls take turns.
+    let result = shared.transpose().unwrap_or_else(|| set_up(|gfx| work(&mut gfx.client(Owner(owner)))));
+    worded(wording, result.inspect_err(|&error| blame(owner, error)))
 }
 
 /// A call of `owner` that gives 0 or -1.
-pub(super) fn call(owner: c_int, wording: Wording, work: impl FnOnce(&mut Client) -> Result<(), Error>) -> c_int {
-    super::convert::status(with_gfx(wording, |gfx| work(&mut gfx.client(Owner(owner)))))
+pub(super) fn call(owner: c_int, wording: Wording, mut work: impl FnMut(&mut Client) -> Result<(), Error>) -> c_int {
+    super::convert::status(run(owner, wording, &mut |client| work(client).map(|()| 0)).map(drop))
 }
 
 /// A call of `owner` that gives a handle or 0.
 pub(super) fn create<H: Into<u32>>(
     owner: c_int,
     wording: Wording,
-    work: impl FnOnce(&mut Client) -> Result<H, Error>,
+    mut work: impl FnMut(&mut Client) -> Result<H, Error>,
 ) -> u32 {
-    with_gfx(wording, |gfx| work(&mut gfx.client(Owner(owner)))).map_or(0, Into::into)
+    run(owner, wording, &mut |client| work(client).map(Into::into)).unwrap_or(0)
 }

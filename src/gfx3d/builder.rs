@@ -29,31 +29,29 @@ const FIRST_CAPACITY: usize = 64;
 impl Client<'_> {
     /// Adds a vertex to the mesh's builder. The mesh itself stays as it is until [`finish_mesh`](Self::finish_mesh).
     pub fn add_vertex(&mut self, mesh: Mesh, vertex: Vertex) -> Result<(), Error> {
-        let entry = self.gfx.meshes.get(self.owner, mesh)?;
-        let builder = &entry.value.builder;
-        if builder.len() >= self.gfx.limits.builder_vertices as usize {
-            return Err(Error::BuilderFull);
-        }
-        let growth = if builder.len() == builder.capacity() { builder.len().max(FIRST_CAPACITY) } else { 0 };
-        let growth_bytes = (growth * size_of::<BuiltVertex>()) as u64;
-        self.gfx.admit(entry.owner, 0, growth_bytes)?;
-
-        let entry = self.gfx.meshes.get_mut(self.owner, mesh)?;
-        entry.value.builder.reserve(growth)?;
-        entry.bytes += growth_bytes;
-        let Vertex { position: [x, y, z], normal: [nx, ny, nz], uv: [u, v] } = vertex;
-        Ok(entry.value.builder.push([x, y, z, 1.0, nx, ny, nz, 0.0, u, v])?)
+        let (link, most) = (self.find(mesh)?, self.gfx.limits.builder_vertices as usize);
+        self.at(link.home(), |objects| {
+            let builder = &mut objects.tables.get_mut(link)?.builder;
+            if builder.len() >= most {
+                return Err(Error::BuilderFull);
+            }
+            if builder.len() == builder.capacity() {
+                builder.reserve(builder.len().max(FIRST_CAPACITY))?;
+            }
+            let Vertex { position: [x, y, z], normal: [nx, ny, nz], uv: [u, v] } = vertex;
+            Ok(builder.push([x, y, z, 1.0, nx, ny, nz, 0.0, u, v])?)
+        })
     }
 
     /// Uploads the builder's vertices, at least three, without indices.
     pub fn finish_mesh(&mut self, mesh: Mesh) -> Result<(), Error> {
-        let built = self.gfx.meshes.get_mut(self.owner, mesh)?.value.builder.take();
+        let built = self.get_mut(mesh)?.builder.take();
         let result = match built.len() {
             ..3 => Err(Error::NoPrimitive),
             _ => self.upload_mesh(mesh, &BUILT_LAYOUT, built.as_bytes(), Indices::None),
         };
         if result.is_err() {
-            self.gfx.meshes.get_mut(self.owner, mesh)?.value.builder = built;
+            self.get_mut(mesh)?.builder = built;
         }
         result
     }

@@ -1,7 +1,8 @@
 //! The camera and the model matrix, for programs that name their uniforms as ChrisOS does.
 
-use super::{Client, Context, Error, Owner};
+use super::{Client, Context, Error};
 use crate::csir::TypeId;
+use crate::platform::DefaultFloatMode;
 
 /// A perspective camera. Angles are in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,9 +59,11 @@ impl Client<'_> {
     /// Sets the `mat4` uniforms `view` and `projection` of the program in use, where they exist. The aspect is that of
     /// the last target begun.
     pub fn set_camera(&mut self, context: Context, camera: &Camera) -> Result<(), Error> {
-        let target = self.context(context)?.target.and_then(|target| self.gfx.targets.get(Owner::ANY, target).ok());
-        let size = target.map(|target| &target.value.framebuffer);
-        let aspect = size.map_or(1.0, |size| size.width as f32 / size.height as f32);
+        let _mode = DefaultFloatMode::enter();
+        let link = self.find(context)?;
+        let tables = &self.objects(link.home())?.tables;
+        let target = tables.get(link)?.target.and_then(|target| tables.get(target).ok());
+        let aspect = target.map_or(1.0, |target| target.width as f32 / target.height as f32);
         self.offer(context, "view", TypeId::MAT4, camera.view().as_flattened());
         self.offer(context, "projection", TypeId::MAT4, camera.projection(aspect).as_flattened());
         Ok(())
@@ -69,7 +72,7 @@ impl Client<'_> {
     /// Sets the `mat4` uniform `model` of the program in use, by columns, and the `mat3` `normalMatrix` to its upper
     /// left corner, where they exist.
     pub fn set_model(&mut self, context: Context, model: &[[f32; 4]; 4]) -> Result<(), Error> {
-        self.context(context)?;
+        self.get(context)?;
         let corner: [[f32; 3]; 3] = core::array::from_fn(|column| core::array::from_fn(|row| model[column][row]));
         self.offer(context, "model", TypeId::MAT4, model.as_flattened());
         self.offer(context, "normalMatrix", TypeId::MAT3, corner.as_flattened());

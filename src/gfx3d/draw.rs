@@ -1,11 +1,14 @@
-//! Draws: everything is checked here, so that back ends need not doubt it.
+//! Draws.
 
-use super::bind::{Bound, feed_attributes};
+use core::sync::atomic::Ordering;
+
 use super::context::{clip, from_bottom};
 use super::error::within;
+use super::mesh::{Contents, StrayIndex};
 use super::mock::Call;
-use super::{BackendKind, Client, Context, Error, Inner, Mesh, Owner, Primitive, State};
-use crate::backend::{self, MeshData};
+use super::objects::{Link, Objects};
+use super::{Client, Context, Error, Instance, Mesh, Primitive, State};
+use crate::backend::{self, Raster};
 use crate::program::PerStage;
 
 /// What one draw makes of a mesh. The default is the whole mesh, once, as triangles.
@@ -29,41 +32,99 @@ impl Default for Draw {
     }
 }
 
-/// How many of `count` vertices make whole primitives, and how many of those are triangles.
-fn whole_primitives(primitive: Primitive, count: u32) -> (u32, u32) {
+fn triangles(primitive: Primitive, count: u32) -> u32 {
     match primitive {
-        Primitive::Points => (count, 0),
-        Primitive::Lines => (count - count % 2, 0),
-        Primitive::LineLoop | Primitive::LineStrip if count >= 2 => (count, 0),
-        Primitive::Triangles => (count - count % 3, count / 3),
-        Primitive::TriangleStrip | Primitive::TriangleFan if count >= 3 => (count, count - 2),
-        _ => (0, 0),
+        Primitive::Points | Primitive::Lines | Primitive::LineLoop | Primitive::LineStrip => 0,
+        Primitive::Triangles => count / 3,
+        Primitive::TriangleStrip | Primitive::TriangleFan => count - 2,
     }
 }
 
-impl Inner {
-    fn mesh_data(&self, owner: Owner, mesh: Mesh) -> Result<&MeshData, Error> {
-        self.meshes.get(owner, mesh)?;
-        self.device.store.meshes.get(mesh.id()).filter(|data| data.vertex_count > 0).ok_or(Error::EmptyMesh)
+/// The mesh that is drawn, and the one with a vertex for each instance.
+#[derive(Clone, Copy)]
+pub(super) struct Meshes<T> {
+    pub drawn: Option<T>,
+    pub instances: Option<T>,
+}
+
+/// What the handles of a draw stand for.
+struct Found {
+    context: Link<Context>,
+    /// The one that is drawn, and that of the instances.
+    meshes: [Option<Link<Mesh>>; 2],
+}
+
+/// How many vertices one instance of `draw` has.
+fn check_range(meshes: Meshes<&Contents>, draw: &Draw) -> Result<u32, Error> {
+    let len = meshes.drawn.map_or(i32::MAX as u32, |mesh| mesh.len);
+    within("start of the draw", draw.first, 0, len)?;
+    let rest = meshes.drawn.map(|_| len - draw.first);
+    let count = draw.count.or(rest).ok_or(Error::Invalid("a draw without a mesh needs a count"))?;
+    within("length of the draw", count, 0, len - draw.first)?;
+    within("number of instances", draw.instances, 1, meshes.instances.map_or(i32::MAX as u32, |it| it.vertex_count))?;
+    let count = draw.primitive.whole(count);
+    if count == 0 {
+        return Err(Error::NoPrimitive);
+    }
+    if let Some(&Contents { stray_index: Some(StrayIndex { position, index }), vertex_count, .. }) = meshes.drawn
+        && draw.first + count > position
+    {
+        return Err(Error::Index { index, vertices: vertex_count });
+    }
+    Ok(count)
+}
+
+impl Objects {
+    /// Translating a relinked program and drawing both go deep into the stack, so each step has a frame of its own.
+    #[inline(never)]
+    fn follow_program(&mut self, link: &Link<Context>) -> Result<Link<Instance>, Error> {
+        let context = self.tables.get(*link)?;
+        context.frame.ok_or(Error::NoFrame)?;
+        let instance = context.instance.ok_or(Error::NoProgram)?;
+        self.tables.get_mut(instance).or(Err(Error::NoProgram))?.catch_up(&mut self.device)?;
+        Ok(instance)
     }
 
-    /// The vertices and the triangles of one instance of `draw`.
-    fn check_range(&self, owner: Owner, mesh: Mesh, draw: &Draw) -> Result<(u32, u32), Error> {
-        let vertices = self.mesh_data(owner, mesh)?.vertex_count;
-        let mesh = &self.meshes.get(owner, mesh)?.value;
-        within("start of the draw", draw.first, 0, mesh.len)?;
-        let count = draw.count.unwrap_or(mesh.len - draw.first);
-        within("length of the draw", count, 0, mesh.len - draw.first)?;
-        let instance_vertices = draw.instance_mesh.map(|mesh| self.mesh_data(owner, mesh)).transpose()?;
-        let most_instances = instance_vertices.map_or(i32::MAX as u32, |data| data.vertex_count);
-        within("number of instances", draw.instances, 1, most_instances)?;
-        match (whole_primitives(draw.primitive, count), mesh.stray_index) {
-            ((0, _), _) => Err(Error::NoPrimitive),
-            ((count, _), Some((position, index))) if draw.first + count > position => {
-                Err(Error::Index { index, vertices })
-            }
-            (whole, _) => Ok(whole),
+    /// Checks a draw, and fills `bound` for it. Gives the vertices of one instance.
+    #[inline(never)]
+    fn prepare_draw(&mut self, found: &Found, instance: Link<Instance>, draw: &Draw) -> Result<u32, Error> {
+        self.bound.framebuffer = self.frame_target(self.tables.get(found.context)?)?;
+        let [drawn, instances] = found.meshes;
+        self.bind(found.context, instance, Meshes { drawn, instances }, &|meshes| check_range(meshes, draw))
+    }
+
+    #[inline(never)]
+    fn submit_draw(&mut self, link: &Link<Context>, draw: &Draw, count: u32) -> Result<(), Error> {
+        let (context, bound) = (self.tables.get(*link)?, &*self.bound);
+        let instance = self.tables.get(context.instance.ok_or(Error::NoProgram)?)?;
+        let framebuffer = &bound.framebuffer;
+        let scissor = context.state.scissor.map(|scissor| clip(scissor, framebuffer));
+        if scissor != Some(None) {
+            let stages = &instance.reflection.executable().stages;
+            self.device.draw(&backend::Draw {
+                context: context.id,
+                framebuffer,
+                program: instance.id,
+                uniforms: PerStage { vertex: &instance.uniforms.vertex, fragment: &instance.uniforms.fragment },
+                uniform_revisions: instance.revisions,
+                blocks: &[],
+                textures: PerStage {
+                    vertex: &bound.bindings.vertex[..stages.vertex.samplers as usize],
+                    fragment: &bound.bindings.fragment[..stages.fragment.samplers as usize],
+                },
+                state: &State { scissor: scissor.flatten(), ..context.state },
+                raster: &Raster::DEFAULT,
+                viewport: from_bottom(context.viewport.unwrap_or(framebuffer.whole()), framebuffer),
+                primitive: draw.primitive,
+                attributes: &bound.attributes,
+                indices: bound.indices,
+                first: draw.first,
+                count,
+                instances: draw.instances,
+                query: None,
+            })?;
         }
+        Ok(())
     }
 }
 
@@ -76,50 +137,33 @@ impl Client<'_> {
 
     /// Draws a range of a mesh, other primitives, or several instances.
     pub fn draw_with(&mut self, context: Context, mesh: Mesh, draw: &Draw) -> Result<(), Error> {
-        let (gfx, owner) = (&mut *self.gfx, self.owner);
-        let current = &gfx.contexts.get(owner, context)?.value;
-        let framebuffer = &gfx.frame_target(current)?;
-        let instance = current.instance.ok_or(Error::NoProgram)?;
-        let program = gfx.instances.get(Owner::ANY, instance).or(Err(Error::NoProgram))?.value.program.lock();
-        let reflection = program.reflection.as_ref().ok_or(Error::NoProgram)?;
-        let (count, triangles) = gfx.check_range(owner, mesh, draw)?;
+        self.draw_any(context, Some(mesh), draw)
+    }
 
-        let meshes = [Some(mesh), draw.instance_mesh].map(|mesh| gfx.device.store.meshes.get(mesh?.id()));
-        let mut borrowed = gfx.bound.borrow_mut();
-        let Bound { constant_attributes, bindings } = &mut **borrowed;
-        feed_attributes(reflection, meshes, current, constant_attributes)?;
-        gfx.bind_samplers(reflection, &program.units, current, framebuffer, bindings)?;
+    /// Draws `draw.count` vertices that have no attributes of their own, for a shader that works from `gl_VertexID`.
+    pub fn draw_without_mesh(&mut self, context: Context, draw: &Draw) -> Result<(), Error> {
+        self.draw_any(context, None, draw)
+    }
 
-        let scissor = current.state.scissor.map(|scissor| clip(scissor, framebuffer));
-        if scissor != Some(None) && gfx.device.kind() != BackendKind::Mock {
-            let stages = &reflection.executable().stages;
-            let draw = backend::Draw {
-                context: context.id(),
-                framebuffer,
-                program: instance.id(),
-                uniforms: program.uniforms.slots(),
-                uniform_revisions: program.uniforms.revisions,
-                textures: PerStage {
-                    vertex: &bindings.vertex[..stages.vertex.samplers as usize],
-                    fragment: &bindings.fragment[..stages.fragment.samplers as usize],
-                },
-                state: &State { scissor: scissor.flatten(), ..current.state },
-                viewport: from_bottom(current.viewport.unwrap_or(framebuffer.whole()), framebuffer),
-                primitive: draw.primitive,
-                mesh: mesh.id(),
-                first: draw.first,
-                count,
-                instances: draw.instances,
-                instance_mesh: draw.instance_mesh.map(Mesh::id),
-                constant_attributes,
-            };
-            gfx.device.follow_relink(instance, reflection.executable())?;
-            gfx.device.run(&|backend, store| backend.draw(store, &draw))?;
-        }
-        drop((program, borrowed));
-        gfx.counts.draws += 1;
-        gfx.counts.triangles = gfx.counts.triangles.wrapping_add(u64::from(triangles) * u64::from(draw.instances));
-        gfx.record(Call::Draw);
+    #[inline(never)]
+    fn find_all(&self, context: Context, mesh: Option<Mesh>, draw: &Draw) -> Result<Found, Error> {
+        let find = |mesh: Option<Mesh>| mesh.map(|mesh| self.find(mesh)).transpose();
+        Ok(Found { context: self.find(context)?, meshes: [find(mesh)?, find(draw.instance_mesh)?] })
+    }
+
+    fn draw_any(&mut self, context: Context, mesh: Option<Mesh>, draw: &Draw) -> Result<(), Error> {
+        let (found, counts) = (&self.find_all(context, mesh, draw)?, &self.gfx.counts);
+        self.in_frame(found.context, &found.meshes, &mut |objects| {
+            let instance = objects.follow_program(&found.context)?;
+            let count = objects.prepare_draw(found, instance, draw)?;
+            objects.turn_to_bound(&found.context)?;
+            objects.submit_draw(&found.context, draw, count)?;
+            let triangles = u64::from(triangles(draw.primitive, count)) * u64::from(draw.instances);
+            counts.triangles.fetch_add(triangles, Ordering::Relaxed);
+            counts.draws.fetch_add(1, Ordering::Relaxed);
+            Ok(())
+        })?;
+        self.record(Call::Draw);
         Ok(())
     }
 }

@@ -49,6 +49,8 @@ pub enum Error {
     Unsupported(&'static str),
     #[error("the frame exceeds the frame_work limit, and the rest of it was dropped")]
     OverBudget,
+    #[error("a loop exceeds the loop_rounds limit, so the frame is wrong")]
+    LoopRounds,
     #[error("virgl unavailable")]
     Unavailable,
     #[error("virgl lost: {0}")]
@@ -61,6 +63,10 @@ impl From<backend::Error> for Error {
             backend::Error::Memory(error) | backend::Error::Shader(csir::Error::Memory(error)) => Self::Memory(error),
             backend::Error::Shader(error) => Self::Shader(error),
             backend::Error::Unsupported(feature) => Self::Unsupported(feature),
+            backend::Error::Invalid(reason) => Self::Invalid(reason),
+            backend::Error::FeedbackLoop => Self::Invalid("a texture that the draw samples is being drawn into"),
+            backend::Error::LoopRounds => Self::LoopRounds,
+            backend::Error::Unavailable => Self::Unavailable,
             backend::Error::OverBudget => Self::OverBudget,
             backend::Error::Lost(reason) => Self::Lost(reason),
         }

@@ -1,13 +1,28 @@
 //! Statistics.
 
-use super::Gfx3d;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::handle::KINDS;
+use super::{Gfx3d, Kind};
 
 /// What `gfx3d` itself counts.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Counts {
-    pub draws: u64,
-    pub triangles: u64,
-    pub frame_nanoseconds: u64,
+    pub draws: AtomicU64,
+    pub triangles: AtomicU64,
+    pub frame_nanoseconds: AtomicU64,
+    bytes: [AtomicU64; KINDS],
+}
+
+impl Counts {
+    pub fn add_bytes(&self, kind: Kind, bytes: u64) {
+        self.bytes[kind as usize].fetch_add(bytes, Relaxed);
+    }
+
+    pub fn subtract_bytes(&self, kind: Kind, bytes: u64) {
+        self.bytes[kind as usize].fetch_sub(bytes, Relaxed);
+    }
 }
 
 /// What has happened since the last reset, and what exists now.
@@ -62,39 +77,39 @@ pub struct Stats {
 impl Gfx3d {
     /// The statistics, of all owners together.
     pub fn stats(&self) -> Stats {
-        let gfx = &*self.0;
-        let gpu = gfx.device.gpu.as_ref().map(|gpu| gpu.counters()).unwrap_or_default();
+        let gfx = &*self.inner;
+        let gpu = gfx.adapter.counters();
+        let bytes = |kind: Kind| gfx.counts.bytes[kind as usize].load(Relaxed);
+        let live = |kind| gfx.directory().live(kind);
         Stats {
-            draws: gfx.counts.draws,
-            triangles: gfx.counts.triangles,
-            frame_nanoseconds: gfx.counts.frame_nanoseconds,
+            draws: gfx.counts.draws.load(Relaxed),
+            triangles: gfx.counts.triangles.load(Relaxed),
+            frame_nanoseconds: gfx.counts.frame_nanoseconds.load(Relaxed),
             submits: gpu.submits,
             dwords: gpu.dwords,
             uploads: gpu.uploads,
             bytes_up: gpu.bytes_up,
             readbacks: gpu.readbacks,
-            mesh_bytes: gfx.meshes.iter().map(|(_, mesh)| mesh.value.vertex_bytes).sum(),
-            texture_bytes: gfx.textures.iter().map(|(_, texture)| texture.bytes).sum(),
-            target_bytes: gfx.targets.iter().map(|(_, target)| target.bytes / 2).sum(),
+            mesh_bytes: bytes(Kind::Mesh),
+            texture_bytes: bytes(Kind::Texture),
+            target_bytes: bytes(Kind::Target),
             gpu_bytes: gpu.backing_bytes,
             staging_bytes: gpu.staging_bytes,
-            contexts: gfx.contexts.iter().count() as u32,
-            targets: gfx.targets.iter().count() as u32,
-            meshes: gfx.meshes.iter().count() as u32,
-            textures: gfx.textures.iter().count() as u32,
-            instances: gfx.instances.iter().count() as u32,
+            contexts: live(Kind::Context),
+            targets: live(Kind::Target),
+            meshes: live(Kind::Mesh),
+            textures: live(Kind::Texture),
+            instances: live(Kind::Instance),
             gpu_objects: gpu.live_objects,
             peak_gpu_objects: gpu.peak_objects,
-            degraded: gfx.device.degraded,
+            degraded: gfx.adapter.status().degraded,
         }
     }
 
     /// Forgets what has happened, `degraded` too. What exists is still counted.
-    pub fn reset_stats(&mut self) {
-        self.0.counts = Counts::default();
-        self.0.device.degraded = false;
-        if let Some(gpu) = &mut self.0.device.gpu {
-            gpu.reset_counters();
-        }
+    pub fn reset_stats(&self) {
+        let counts = &self.inner.counts;
+        [&counts.draws, &counts.triangles, &counts.frame_nanoseconds].iter().for_each(|count| count.store(0, Relaxed));
+        self.inner.adapter.reset_counters();
     }
 }

@@ -1,11 +1,10 @@
 //! Targets: with pixels of their own, or made of textures.
 
-use super::context::ContextState;
 use super::error::within;
-use super::table::Entry;
-use super::texture::LARGEST_SIDE;
-use super::{Client, Context, Error, Format, Inner, Owner, Target, Texture, TextureDescriptor};
-use crate::backend::{Attachment, Clear, ColorMask, Framebuffer, Image, MAX_COLOR_OUTPUTS, Object};
+use super::objects::{Link, ObjectState, Objects};
+use super::{Client, Context, Error, Format, Kind, Target, Texture, TextureDescriptor};
+use crate::backend::{Attachment, ContextId, Framebuffer, ImageId, MAX_COLOR_OUTPUTS, Object, Samples};
+use crate::device::{Device, LARGEST_SIDE};
 
 /// The formats of a target's own pixels.
 const OWN_COLOR: Format = Format::Bgra8;
@@ -28,95 +27,99 @@ impl From<Texture> for View {
     }
 }
 
+/// A view whose handle was checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Part {
+    pub texture: Link<Texture>,
+    level: u32,
+    layer: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OwnPixels {
+    pub color: ImageId,
+    depth: ImageId,
+}
+
+impl OwnPixels {
+    /// Ready on the back end, and at the farthest depth, so that a first frame needs no clear.
+    fn new(device: &mut Device, context: ContextId, width: u32, height: u32) -> Result<Self, Error> {
+        let color = device.create_image(TextureDescriptor::d2(OWN_COLOR, width, height), Samples::One)?;
+        let depth = device.create_image(TextureDescriptor::d2(OWN_DEPTH, width, height), Samples::One);
+        let pixels = Self { color, depth: depth.inspect_err(|_| device.destroy(Object::Image(color)))? };
+        let ready = device.prepare(Object::Image(color)).and_then(|()| device.reset_depth(context, pixels.depth));
+        ready.inspect_err(|_| pixels.release(device))?;
+        Ok(pixels)
+    }
+
+    fn release(self, device: &mut Device) {
+        device.destroy(Object::Image(self.color));
+        device.destroy(Object::Image(self.depth));
+    }
+}
+
 pub(super) struct TargetState {
-    pub context: Context,
-    pub framebuffer: Framebuffer,
-    /// What it is made of. Empty if it has its own pixels.
-    pub textures: heapless::Vec<Texture, { MAX_COLOR_OUTPUTS + 1 }>,
+    pub context: Link<Context>,
+    pub width: u32,
+    pub height: u32,
+    /// Without them, it is made of the parts below.
+    pub own_pixels: Option<OwnPixels>,
+    colors: [Option<Part>; MAX_COLOR_OUTPUTS],
+    depth: Option<Part>,
 }
 
 impl TargetState {
-    pub fn has_own_pixels(&self) -> bool {
-        self.textures.is_empty()
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.colors.iter().chain([&self.depth]).flatten()
     }
 }
 
-impl Inner {
+impl ObjectState for TargetState {
+    fn bytes(&self) -> u64 {
+        self.own_pixels.map_or(0, |_| OWN_COLOR.bytes() as u64 * u64::from(self.width) * u64::from(self.height))
+    }
+
+    fn release(self, device: &mut Device) {
+        if let Some(pixels) = self.own_pixels {
+            pixels.release(device);
+        }
+    }
+}
+
+impl Objects {
     /// The attachments of `target`, if they all still exist.
-    pub(super) fn framebuffer(&self, owner: Owner, target: Target) -> Result<Framebuffer, Error> {
-        let target = &self.targets.get(owner, target)?.value;
-        if target.textures.iter().any(|&texture| self.textures.get(Owner::ANY, texture).is_err()) {
-            return Err(Error::Invalid("a texture of the target was destroyed"));
+    pub fn framebuffer(&self, target: Link<Target>) -> Result<Framebuffer, Error> {
+        let target = self.tables.get(target)?;
+        let mut framebuffer =
+            Framebuffer { width: target.width, height: target.height, colors: [None; _], depth: None };
+        if let Some(OwnPixels { color, depth }) = target.own_pixels {
+            framebuffer.colors[0] = Some(Attachment { image: color, level: 0, layer: 0 });
+            framebuffer.depth = Some(Attachment { image: depth, level: 0, layer: 0 });
+            return Ok(framebuffer);
         }
-        Ok(target.framebuffer)
-    }
-
-    /// What the open frame of `context` draws into.
-    pub(super) fn frame_target(&self, context: &ContextState) -> Result<Framebuffer, Error> {
-        self.framebuffer(Owner::ANY, context.frame.and(context.target).ok_or(Error::NoFrame)?)
-    }
-
-    /// Gives `target` new colour and depth in place of any that it has, and returns them with their size in bytes.
-    fn give_pixels(
-        &mut self,
-        owner: Owner,
-        target: Target,
-        [width, height]: [u32; 2],
-        had_bytes: u64,
-    ) -> Result<(Framebuffer, u64), Error> {
-        let bytes = (OWN_COLOR.bytes() + OWN_DEPTH.bytes()) as u64 * u64::from(width) * u64::from(height);
-        self.admit(owner, 0, bytes.saturating_sub(had_bytes))?;
-        let image = |format| Image::new(self.platform, TextureDescriptor::d2(format, width, height));
-        let (color, depth) = (image(OWN_COLOR)?, image(OWN_DEPTH)?);
-        // Depth has the higher id, so once it has a place in the store, colour has one too.
-        let [depth, color] = [(target.depth_image(), depth), (target.color_image(), color)].map(|(id, image)| {
-            self.device.release(Object::Image(id));
-            self.device.store.images.insert(id, image).map(|_| Some(Attachment { image: id, level: 0, layer: 0 }))
-        });
-        if depth.is_err() {
-            self.device.release(Object::Image(target.color_image()));
+        let attach = |Part { texture, level, layer }| match self.texture(texture) {
+            Some(texture) => Ok(Attachment { image: texture.image, level, layer }),
+            None => Err(Error::Invalid("a texture of the target was destroyed, or is another owner's")),
+        };
+        for (attachment, part) in framebuffer.colors.iter_mut().zip(&target.colors) {
+            *attachment = part.map(attach).transpose()?;
         }
-        Ok((Framebuffer { width, height, colors: [color?, None, None, None], depth: depth? }, bytes))
+        framebuffer.depth = target.depth.map(attach).transpose()?;
+        Ok(framebuffer)
     }
-
-    /// Hands new pixels to the back end, at the farthest depth, so that a first frame needs no clear.
-    fn make_ready(&mut self, context: Context, target: Target, framebuffer: &Framebuffer) -> Result<(), Error> {
-        let (context, color_mask) = (context.id(), ColorMask::all());
-        let clear =
-            Clear { context, framebuffer, color: None, color_mask, depth: Some(1.0), stencil: Some(0), scissor: None };
-        self.device.run_unless_lost(&|backend, store| {
-            own_images(target).into_iter().try_for_each(|image| backend.prepare(store, context, image))?;
-            backend.clear(store, &clear)
-        })
-    }
-
-    fn release_pixels(&mut self, target: Target) {
-        own_images(target).into_iter().for_each(|image| self.device.release(image));
-    }
-
-    fn check_target_size(&self, width: u32, height: u32) -> Result<(), Error> {
-        within("width of a target", width, 1, self.limits.target_width.min(LARGEST_SIDE))?;
-        within("height of a target", height, 1, self.limits.target_height.min(LARGEST_SIDE))
-    }
-}
-
-fn own_images(target: Target) -> [Object; 2] {
-    [Object::Image(target.color_image()), Object::Image(target.depth_image())]
 }
 
 /// Targets.
 impl Client<'_> {
     /// A target with its own colour, depth and stencil, which can be shown on the screen.
     pub fn create_target(&mut self, context: Context, width: u32, height: u32) -> Result<Target, Error> {
-        self.context(context)?;
-        self.gfx.check_target_size(width, height)?;
-        let target = self.gfx.targets.vacancy(self.gfx.limits.targets)?;
-        self.gfx.admit(self.owner, 1, 0)?;
-        let (framebuffer, bytes) = self.gfx.give_pixels(self.owner, target, [width, height], 0)?;
-        self.gfx.make_ready(context, target, &framebuffer).inspect_err(|_| self.gfx.release_pixels(target))?;
-        let value = TargetState { context, framebuffer, textures: heapless::Vec::new() };
-        self.gfx.targets.fill(target, Entry { owner: self.owner, bytes, value });
-        Ok(target)
+        let context = self.find(context)?;
+        self.check_target_size(width, height)?;
+        self.draw_waiting(context.home())?;
+        self.create(context.home(), |objects| {
+            let pixels = OwnPixels::new(&mut objects.device, objects.tables.get(context)?.id, width, height)?;
+            Ok(TargetState { context, width, height, own_pixels: Some(pixels), colors: [None; _], depth: None })
+        })
     }
 
     /// A target that draws into textures of one size: up to four for the fragment outputs, and one for depth.
@@ -126,70 +129,77 @@ impl Client<'_> {
         colors: &[View],
         depth: Option<View>,
     ) -> Result<Target, Error> {
-        self.context(context)?;
+        let context = self.find(context)?;
         let most_colors = self.gfx.limits.color_outputs.min(MAX_COLOR_OUTPUTS as u32);
         within("number of colour textures", colors.len() as i64, depth.is_none().into(), most_colors)?;
-        let mut framebuffer = Framebuffer { width: 0, height: 0, colors: [None; _], depth: None };
+        let mut target = TargetState { context, width: 0, height: 0, own_pixels: None, colors: [None; _], depth: None };
         for (index, &view) in colors.iter().enumerate() {
-            framebuffer.colors[index] = Some(self.attach(&mut framebuffer, view, false)?);
+            target.colors[index] = Some(self.attach(&mut target, view, false)?);
         }
-        framebuffer.depth = depth.map(|view| self.attach(&mut framebuffer, view, true)).transpose()?;
-        let target = self.gfx.targets.vacancy(self.gfx.limits.targets)?;
-        self.gfx.admit(self.owner, 1, 0)?;
-        let textures = colors.iter().chain(&depth).map(|view| view.texture).collect();
-        let value = TargetState { context, framebuffer, textures };
-        self.gfx.targets.fill(target, Entry { owner: self.owner, bytes: 0, value });
-        Ok(target)
+        target.depth = depth.map(|view| self.attach(&mut target, view, true)).transpose()?;
+        self.create(context.home(), |objects| objects.tables.get(context).and(Ok(target)))
     }
 
-    /// Checks that `view` can join `framebuffer`, which takes its size.
-    fn attach(&self, framebuffer: &mut Framebuffer, view: View, as_depth: bool) -> Result<Attachment, Error> {
+    /// Checks that `view` can join `target`, which takes its size.
+    fn attach(&self, target: &mut TargetState, view: View, as_depth: bool) -> Result<Part, Error> {
         let descriptor = self.texture_descriptor(view.texture)?;
         within("level", view.level, 0, descriptor.levels - 1)?;
         let level = descriptor.level(view.level);
         within("layer", view.layer, 0, level.layers - 1)?;
-        self.gfx.check_target_size(level.width, level.height)?;
-        let attachment = Attachment { image: view.texture.image(), level: view.level, layer: view.layer };
+        self.check_target_size(level.width, level.height)?;
+        let part = Part { texture: self.find(view.texture)?, level: view.level, layer: view.layer };
         if descriptor.format.is_depth() != as_depth {
             return Err(Error::Invalid("the depth texture of a target, and no other, must have a depth format"));
         }
-        if framebuffer.width != 0 && (framebuffer.width, framebuffer.height) != (level.width, level.height) {
+        if !descriptor.format.is_renderable() {
+            return Err(Error::Invalid("a texture of this format cannot be drawn into"));
+        }
+        if target.width != 0 && (target.width, target.height) != (level.width, level.height) {
             return Err(Error::Invalid("the textures of a target must have one size"));
         }
-        if framebuffer.colors.contains(&Some(attachment)) {
+        if target.colors.contains(&Some(part)) {
             return Err(Error::Invalid("a target cannot have the same texels twice"));
         }
-        (framebuffer.width, framebuffer.height) = (level.width, level.height);
-        Ok(attachment)
+        target.width = level.width;
+        target.height = level.height;
+        Ok(part)
+    }
+
+    fn check_target_size(&self, width: u32, height: u32) -> Result<(), Error> {
+        within("width of a target", width, 1, self.gfx.limits.target_width.min(LARGEST_SIDE))?;
+        within("height of a target", height, 1, self.gfx.limits.target_height.min(LARGEST_SIDE))
     }
 
     /// The width and height of a target.
     pub fn target_size(&self, target: Target) -> Result<(u32, u32), Error> {
-        let framebuffer = &self.gfx.targets.get(self.owner, target)?.value.framebuffer;
-        Ok((framebuffer.width, framebuffer.height))
+        let target = self.get(target)?;
+        Ok((target.width, target.height))
     }
 
     /// Gives a target that has its own pixels another size, and clears it. The same size changes nothing.
     pub fn resize_target(&mut self, target: Target, width: u32, height: u32) -> Result<(), Error> {
-        self.gfx.check_target_size(width, height)?;
+        self.check_target_size(width, height)?;
         if self.target_size(target)? == (width, height) {
             return Ok(());
         }
-        let &Entry { owner, bytes, ref value } = self.gfx.targets.get(self.owner, target)?;
-        if !value.has_own_pixels() {
-            return Err(Error::Invalid("a target made of textures cannot be resized"));
-        }
-        let (framebuffer, bytes) = self.gfx.give_pixels(owner, target, [width, height], bytes)?;
-        let entry = self.gfx.targets.get_mut(self.owner, target)?;
-        (entry.value.framebuffer, entry.bytes) = (framebuffer, bytes);
-        let context = entry.value.context;
-        self.gfx.make_ready(context, target, &framebuffer)
+        let (link, counts) = (self.find(target)?, &self.gfx.counts);
+        self.draw_waiting(link.home())?;
+        self.at(link.home(), |objects| {
+            let context = objects.tables.get(objects.tables.get(link)?.context)?.id;
+            let target = objects.tables.get_mut(link)?;
+            let old = target.own_pixels.ok_or(Error::Invalid("a target made of textures cannot be resized"))?;
+            target.own_pixels = Some(OwnPixels::new(&mut objects.device, context, width, height)?);
+            old.release(&mut objects.device);
+            counts.subtract_bytes(Kind::Target, target.bytes());
+            target.width = width;
+            target.height = height;
+            counts.add_bytes(Kind::Target, target.bytes());
+            Ok(())
+        })
     }
 
     /// Destroys a target, but not the textures that it is made of.
     pub fn destroy_target(&mut self, target: Target) -> Result<(), Error> {
-        self.gfx.targets.remove(self.owner, target)?;
-        self.gfx.release_pixels(target);
-        Ok(())
+        self.destroy(target)
     }
 }

@@ -1,12 +1,27 @@
 //! Textures.
 
 use super::error::{holds, within};
-use super::table::Entry;
-use super::{Client, Error, Format, Kind, Region, Sampler, Texture, TextureDescriptor, TextureKind, mipmap};
-use crate::backend::{Image, ImageId, Object};
+use super::objects::ObjectState;
+use super::{Client, Error, Format, Region, Sampler, Texture, TextureDescriptor, TextureKind};
+use crate::backend::{ImageId, Object, Samples};
+use crate::device::{Device, LARGEST_SIDE, Pacer};
 
-/// What the back ends' arithmetic has room for, whatever the limits say.
-pub(super) const LARGEST_SIDE: u32 = 8192;
+#[derive(Clone, Copy)]
+pub(super) struct TextureState {
+    pub image: ImageId,
+    pub descriptor: TextureDescriptor,
+    pub sampler: Sampler,
+}
+
+impl ObjectState for TextureState {
+    fn bytes(&self) -> u64 {
+        self.descriptor.bytes_before(self.descriptor.levels)
+    }
+
+    fn release(self, device: &mut Device) {
+        device.destroy(Object::Image(self.image));
+    }
+}
 
 fn check_descriptor(descriptor: &TextureDescriptor, largest: u32) -> Result<(), Error> {
     let (heights, layers) = match descriptor.kind {
@@ -34,12 +49,10 @@ impl Client<'_> {
     /// A texture of zeros, with the default [`Sampler`]. It works in every context of its owner.
     pub fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Texture, Error> {
         check_descriptor(descriptor, self.gfx.limits.texture_size.min(LARGEST_SIDE))?;
-        let texture = self.gfx.textures.vacancy(self.gfx.limits.textures)?;
-        let bytes = descriptor.bytes_before(descriptor.levels);
-        self.gfx.admit(self.owner, 1, bytes)?;
-        self.gfx.device.store.images.insert(texture.image(), Image::new(self.gfx.platform, *descriptor)?)?;
-        self.gfx.textures.fill(texture, Entry { owner: self.owner, bytes, value: Sampler::default() });
-        Ok(texture)
+        self.create(self.owner, |objects| {
+            let image = objects.device.create_image(*descriptor, Samples::One)?;
+            Ok(TextureState { image, descriptor: *descriptor, sampler: Sampler::default() })
+        })
     }
 
     /// A texture of one `0xAARRGGBB` texel.
@@ -54,20 +67,15 @@ impl Client<'_> {
 
     /// The shape, format and size of a texture.
     pub fn texture_descriptor(&self, texture: Texture) -> Result<TextureDescriptor, Error> {
-        self.gfx.textures.get(self.owner, texture)?;
-        Ok(self.image(texture.image())?.descriptor)
-    }
-
-    pub(super) fn image(&self, id: ImageId) -> Result<&Image, Error> {
-        self.gfx.device.store.images.get(id).ok_or(Error::BadHandle(Kind::Texture))
+        Ok(self.get(texture)?.descriptor)
     }
 
     /// How a texture is read, to look at or to change. Each draw takes it as it is then.
     pub fn sampler(&mut self, texture: Texture) -> Result<&mut Sampler, Error> {
-        Ok(&mut self.gfx.textures.get_mut(self.owner, texture)?.value)
+        Ok(&mut self.get_mut(texture)?.sampler)
     }
 
-    /// Replaces `region` with `texels`, in tight rows of the texture's format.
+    /// Replaces `region` with `texels`, which are exactly its tight rows in the texture's format.
     pub fn write_texture(&mut self, texture: Texture, region: Region, texels: &[u8]) -> Result<(), Error> {
         self.write_texture_with(texture, region, texels, <[u8]>::copy_from_slice)
     }
@@ -80,24 +88,38 @@ impl Client<'_> {
         texels: &[u8],
         copy: fn(&mut [u8], &[u8]),
     ) -> Result<(), Error> {
-        let row_bytes = self.check_region(texture, region, texels)?;
-        self.gfx.device.run_unless_lost(&|backend, store| backend.settle(store, Object::Image(texture.image())))?;
-        self.change_image(texture.image(), region, &|image| {
-            for (range, row) in image.rows(region).zip(texels.chunks_exact(row_bytes)) {
-                copy(&mut image.bytes_mut()[range], row);
-            }
+        let bytes = self.check_region(texture, region)?;
+        // More bytes would be rows with padding, or texels of another format.
+        if texels.len() as u64 != bytes.all {
+            return Err(Error::BufferSize { needed: bytes.all, given: texels.len() as u64 });
+        }
+        self.on_image(texture, |device, id| {
+            let mut pacer = Pacer::new(device.platform());
+            // Now, so that a GPU takes the upload, or refuses it, in this call and not in a draw.
+            device.prepare(Object::Image(id))?;
+            Ok(device.write_image(id, &region, &mut |image, _| {
+                for (range, row) in image.rows(region).zip(texels.chunks_exact(bytes.row)) {
+                    copy(&mut image.bytes_mut()[range], row);
+                    pacer.count_row(region.width as usize);
+                }
+            })?)
         })
     }
 
     /// Copies `region`, with all that was drawn into it, to `texels`, in tight rows of the texture's format.
     pub fn read_texture(&mut self, texture: Texture, region: Region, texels: &mut [u8]) -> Result<(), Error> {
-        let row_bytes = self.check_region(texture, region, texels)?;
-        self.gfx.device.run(&|backend, store| backend.fetch(store, texture.image()))?;
-        let image = self.image(texture.image())?;
-        for (range, row) in image.rows(region).zip(texels.chunks_exact_mut(row_bytes)) {
-            row.copy_from_slice(&image.bytes()[range]);
-        }
-        Ok(())
+        let bytes = self.check_region(texture, region)?;
+        holds(texels, bytes.all)?;
+        self.draw_waiting(self.find(texture)?.home())?;
+        self.on_image(texture, |device, id| {
+            let mut pacer = Pacer::new(device.platform());
+            let image = device.read_image(id, &region)?;
+            for (range, row) in image.rows(region).zip(texels.chunks_exact_mut(bytes.row)) {
+                row.copy_from_slice(&image.bytes()[range]);
+                pacer.count_row(region.width as usize);
+            }
+            Ok(())
+        })
     }
 
     /// Makes every further level from level 0, by averaging.
@@ -106,29 +128,25 @@ impl Client<'_> {
         if descriptor.format.scalar().is_integer() {
             return Err(Error::Invalid("a texture of integers cannot be averaged"));
         }
-        self.gfx.device.run_unless_lost(&|backend, store| {
-            backend.settle(store, Object::Image(texture.image()))?;
-            backend.fetch(store, texture.image())
-        })?;
-        (1..descriptor.levels).try_for_each(|level| {
-            self.change_image(texture.image(), descriptor.level(level), &|image| mipmap::generate(image, level))
-        })
+        self.on_image(texture, |device, id| Ok(device.generate_mipmaps(id, 1..descriptor.levels)?))
     }
 
     /// Destroys a texture. A unit that it was on is empty from then on.
     pub fn destroy_texture(&mut self, texture: Texture) -> Result<(), Error> {
-        self.gfx.textures.remove(self.owner, texture)?;
-        self.gfx.device.release(Object::Image(texture.image()));
-        Ok(())
+        self.destroy(texture)
     }
 
-    fn change_image(&mut self, id: ImageId, region: Region, change: &dyn Fn(&mut Image)) -> Result<(), Error> {
-        change(self.gfx.device.store.images.get_mut(id).ok_or(Error::BadHandle(Kind::Texture))?);
-        self.gfx.device.run_unless_lost(&|backend, store| backend.image_written(store, id, region))
+    fn on_image(
+        &mut self,
+        texture: Texture,
+        work: impl FnOnce(&mut Device, ImageId) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let link = self.find(texture)?;
+        self.at(link.home(), |objects| work(&mut objects.device, objects.tables.get(link)?.image))
     }
 
-    /// Checks that `region` lies in the texture and fits `texels`, and gives the bytes of one of its rows.
-    fn check_region(&self, texture: Texture, region: Region, texels: &[u8]) -> Result<usize, Error> {
+    /// Checks that `region` lies in the texture, and gives its bytes.
+    fn check_region(&self, texture: Texture, region: Region) -> Result<RegionBytes, Error> {
         let descriptor = self.texture_descriptor(texture)?;
         within("level", region.level, 0, descriptor.levels - 1)?;
         let whole = descriptor.level(region.level);
@@ -138,7 +156,12 @@ impl Client<'_> {
         within("first column of the region", region.x, 0, whole.width - region.width)?;
         within("first row of the region", region.y, 0, whole.height - region.height)?;
         within("first layer of the region", region.layer, 0, whole.layers - region.layers)?;
-        holds(texels, region.texels() * descriptor.format.bytes() as u64)?;
-        Ok(region.width as usize * descriptor.format.bytes())
+        let texel = descriptor.format.bytes();
+        Ok(RegionBytes { all: region.texels() * texel as u64, row: region.width as usize * texel })
     }
+}
+
+struct RegionBytes {
+    all: u64,
+    row: usize,
 }

@@ -59,7 +59,7 @@ pub(super) fn meaning(word: &str) -> Option<(TokenKind, A)> {
         "case" => keyword(Keyword::Case, SINCE_130),
         "default" => keyword(Keyword::Default, SINCE_130),
         "precision" => keyword(Keyword::Precision, PRECISION),
-        "layout" => keyword(Keyword::Layout, A::since(140, 300) | A::ARB_EXPLICIT_ATTRIB_LOCATION | A::CHRISOS),
+        "layout" => keyword(Keyword::Layout, A::UNIFORM_BLOCKS | A::LOCATIONS | A::ARB_420PACK),
         "const" => qualifier(Qualifier::Const, A::EVERYWHERE),
         "uniform" => qualifier(Qualifier::Uniform, A::EVERYWHERE),
         "in" => qualifier(Qualifier::In, A::EVERYWHERE),

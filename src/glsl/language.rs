@@ -30,6 +30,13 @@ bitflags::bitflags! {
         const EXT_TEXTURE_ARRAY = 1 << 16;
         const OES_STANDARD_DERIVATIVES = 1 << 17;
         const OES_TEXTURE_3D = 1 << 18;
+        const ARB_UNIFORM_BUFFER_OBJECT = 1 << 19;
+        const ARB_420PACK = 1 << 20;
+        const EXT_DRAW_BUFFERS = 1 << 21;
+        const EXT_FRAG_DEPTH = 1 << 22;
+
+        /// The shader is for an OpenGL ES 3 context, whichever its version.
+        const ES_3_CONTEXT = 1 << 23;
     }
 }
 
@@ -39,6 +46,7 @@ impl Availability {
     /// Every version, but not the `chrisos` subset.
     pub const GLSL: Self = Self::DESKTOP.union(Self::ES);
     pub const EVERYWHERE: Self = Self::GLSL.union(Self::CHRISOS);
+    pub const UNIFORM_BLOCKS: Self = Self::since(140, 300).union(Self::ARB_UNIFORM_BUFFER_OBJECT);
 
     /// Desktop GLSL from version `first` on.
     pub const fn desktop(first: u16) -> Self {
@@ -66,6 +74,22 @@ impl Availability {
         Version::ALL.iter().copied().filter(move |version| self.contains(version.flag))
     }
 
+    pub fn version_numbered(self, number: u32) -> Option<Version> {
+        self.versions().find(|version| u32::from(version.number) == number)
+    }
+
+    /// What may follow `#version`, as in "150, 330 or 100".
+    pub fn directives(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let last = self.versions().count().saturating_sub(1);
+            self.versions().enumerate().try_for_each(|(position, version)| match position {
+                0 => f.write_str(version.directive),
+                _ if position == last => write!(f, " or {}", version.directive),
+                _ => write!(f, ", {}", version.directive),
+            })
+        })
+    }
+
     pub fn extensions(self) -> impl Iterator<Item = &'static Extension> {
         EXTENSIONS.iter().filter(move |extension| self.contains(extension.flag))
     }
@@ -81,12 +105,6 @@ pub(crate) struct Version {
 }
 
 impl Version {
-    /// The version of a source that names none, unless the options say otherwise.
-    pub const DEFAULT: Self = Self::ALL[0];
-
-    /// What to say after a number that is none of them.
-    pub const UNSUPPORTED: &str = "is not supported: expected 110, 120, 130, 140, 150, 330, 100 or 300 es";
-
     const ALL: [Self; 8] = [
         Self { number: 110, directive: "110", flag: Availability::GLSL_110 },
         Self { number: 120, directive: "120", flag: Availability::GLSL_120 },
@@ -97,10 +115,6 @@ impl Version {
         Self { number: 100, directive: "100", flag: Availability::ES_100 },
         Self { number: 300, directive: "300 es", flag: Availability::ES_300 },
     ];
-
-    pub fn numbered(number: u32) -> Option<Self> {
-        Self::ALL.into_iter().find(|version| u32::from(version.number) == number)
-    }
 
     pub const fn is_es(self) -> bool {
         Availability::ES.contains(self.flag)
@@ -128,14 +142,18 @@ impl Extension {
     }
 }
 
-pub(crate) static EXTENSIONS: [Extension; 9] = {
+pub(crate) static EXTENSIONS: [Extension; 13] = {
     use Availability as A;
     [
         Extension::new("GL_ARB_draw_buffers", A::ARB_DRAW_BUFFERS, A::DESKTOP),
         Extension::new("GL_ARB_explicit_attrib_location", A::ARB_EXPLICIT_ATTRIB_LOCATION, A::DESKTOP),
         Extension::new("GL_ARB_shader_bit_encoding", A::ARB_SHADER_BIT_ENCODING, A::desktop(130)),
         Extension::new("GL_ARB_shader_texture_lod", A::ARB_SHADER_TEXTURE_LOD, A::DESKTOP),
+        Extension::new("GL_ARB_shading_language_420pack", A::ARB_420PACK, A::desktop(130)),
         Extension::new("GL_ARB_texture_rectangle", A::ARB_TEXTURE_RECTANGLE, A::DESKTOP),
+        Extension::new("GL_ARB_uniform_buffer_object", A::ARB_UNIFORM_BUFFER_OBJECT, A::DESKTOP),
+        Extension::new("GL_EXT_draw_buffers", A::EXT_DRAW_BUFFERS, A::ES_100),
+        Extension::new("GL_EXT_frag_depth", A::EXT_FRAG_DEPTH, A::ES_100),
         Extension::new("GL_EXT_shader_texture_lod", A::EXT_SHADER_TEXTURE_LOD, A::ES_100),
         Extension::new("GL_EXT_texture_array", A::EXT_TEXTURE_ARRAY, A::DESKTOP),
         Extension::new("GL_OES_standard_derivatives", A::OES_STANDARD_DERIVATIVES, A::ES_100),
@@ -152,7 +170,8 @@ pub(crate) struct Language {
 }
 
 impl Language {
-    pub const CHRISOS: Self = Self { version: None, enabled: Availability::CHRISOS };
+    /// That of the `chrisos` profile, which has no version.
+    pub const SUBSET: Self = Self { version: None, enabled: Availability::CHRISOS };
 
     pub fn new(version: Version) -> Self {
         // By its own specification, this one extension is on until a shader turns it off.
@@ -175,10 +194,6 @@ impl Language {
 
     pub fn is_es(self) -> bool {
         self.has(Availability::ES)
-    }
-
-    pub fn is_chrisos(self) -> bool {
-        self.version.is_none()
     }
 
     pub fn dialect(self) -> Dialect {

@@ -44,8 +44,8 @@ pub(super) fn integer(text: &str) -> Option<Integer> {
 
 /// The value of `text`, which starts like a number.
 pub(super) fn number(text: &str, at: Location, log: &mut Log) -> Result<Literal, Refused> {
-    // ChrisOS has no octal numbers to mistake `09` for.
-    let decimal = || log.language.is_chrisos().then(|| integer(text.trim_start_matches('0')))?;
+    let decimal =
+        || log.language.has(Availability::DECIMALS_WITH_ZEROS).then(|| integer(text.trim_start_matches('0')))?;
     if let Some(Integer { value, radix, is_unsigned }) = integer(text).or_else(decimal) {
         if radix == 16 {
             log.require(at, Availability::GLSL, format_args!("a hexadecimal number"))?;

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::language::{Availability, Language};
-use super::source::{Location, Source};
-use super::{Diagnostic, Refused, Severity};
+use super::language::{Availability, Language, Version};
+use super::source::{Location, Position, Source};
+use super::{Diagnostic, Includes, Profile, Refused, Severity, Sources};
 use crate::mem::OutOfMemory;
 
 /// Why a step of the preprocessor or the parser ended early.
@@ -31,9 +31,12 @@ impl From<OutOfMemory> for Stop {
 /// Reporting an error gives a [`Refused`], so that holding one shows that the user has been told.
 pub(crate) struct Log<'a> {
     source: Source<'a>,
+    pub(super) includes: Option<&'a dyn Includes>,
     report: &'a mut dyn FnMut(&Diagnostic),
     /// The language of the shader, as far as it has been read.
     pub language: Language,
+    /// The versions that the profile takes.
+    pub(super) versions: Availability,
     /// Whether the source has a `#version` line.
     pub(super) names_version: bool,
     /// Whether an error has been put down to the lack of that line.
@@ -44,17 +47,25 @@ pub(crate) struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(source: Source<'a>, language: Language, limit: u32, report: &'a mut dyn FnMut(&Diagnostic)) -> Self {
+    pub fn new(sources: Sources<'a>, profile: Profile, limit: u32, report: &'a mut dyn FnMut(&Diagnostic)) -> Self {
         Self {
-            source,
+            source: sources.whole,
+            includes: sources.includes,
             report,
-            language,
+            language: Language::SUBSET,
+            versions: profile.versions(),
             names_version: false,
             misses_version: false,
             limit: limit.max(1),
             errors: 0,
             warnings: 0,
         }
+    }
+
+    /// Starts on `version`, with no extension but those that it implies.
+    pub(super) fn set_version(&mut self, version: Version) {
+        self.language = Language::new(version);
+        self.language.set(self.versions & Availability::ES_3_CONTEXT, true);
     }
 
     /// Whether further errors would be dropped, so that a phase may as well stop.
@@ -69,7 +80,14 @@ impl<'a> Log<'a> {
 
     /// The line that a message would give for `at`.
     pub fn line_of(&self, at: Location) -> u32 {
-        self.source.position(at).line
+        self.locate(at).1.line
+    }
+
+    /// The name of the file that holds `at`, and the position in it.
+    fn locate(&self, at: Location) -> (&'a str, Position<'a>) {
+        let (name, start) = self.includes.map_or((self.source.name, 0), |includes| includes.file_at(at.0 as usize));
+        let file = Source { name, text: self.source.text.get(start..).unwrap_or_default() };
+        (name, file.position(Location(at.0.saturating_sub(start as u32))))
     }
 
     pub(super) fn source(&self) -> Source<'a> {
@@ -95,10 +113,9 @@ impl<'a> Log<'a> {
         Refused
     }
 
-    /// The `chrisos` profile has no warnings.
     #[cold]
     pub fn warning(&mut self, at: Location, message: fmt::Arguments) {
-        if self.warnings < self.limit && !self.language.is_chrisos() {
+        if self.warnings < self.limit && self.language.has(Availability::WARNINGS) {
             self.warnings += 1;
             self.emit(Severity::Warning, at, message);
         }
@@ -129,7 +146,7 @@ impl<'a> Log<'a> {
     #[cold]
     pub fn unavailable(&mut self, at: Location, availability: Availability, what: fmt::Arguments) -> Refused {
         let (language, hint) = (self.language, self.hint(availability));
-        if !self.names_version && !language.is_chrisos() && core::mem::replace(&mut self.misses_version, true) {
+        if !self.names_version && language.version().is_some() && core::mem::replace(&mut self.misses_version, true) {
             return Refused;
         }
         self.error(at, format_args!("{what} is not available in {language}{hint}"))
@@ -138,8 +155,10 @@ impl<'a> Log<'a> {
     /// The end of a message, with its punctuation, that says how to get what exists in `availability`.
     pub fn hint(&self, availability: Availability) -> impl fmt::Display + use<> {
         let (language, names_version) = (self.language, self.names_version);
+        let offered = availability & self.versions;
+        let may_name_default = self.versions == Availability::GLSL;
         fmt::from_fn(move |f| {
-            if language.is_chrisos() && !availability.is_empty() {
+            if language.version().is_none() && !availability.is_empty() {
                 return f.write_str("; the `glsl` profile takes it");
             }
             // What an earlier version had and this one has lost is best rewritten, not brought back.
@@ -149,7 +168,7 @@ impl<'a> Log<'a> {
             if availability.contains(Availability::COMPATIBILITY) && language.has(Availability::desktop(150)) {
                 return f.write_str("; it needs 'compatibility' at the end of the #version line");
             }
-            let first_of = |es| availability.versions().find(|version| version.is_es() == es);
+            let first_of = |es| offered.versions().find(|version| version.is_es() == es);
             let mut versions = [language.is_es(), !language.is_es()].into_iter().filter_map(first_of);
             let nearest = versions.clone().next();
             let mut lead = "; it needs";
@@ -159,6 +178,7 @@ impl<'a> Log<'a> {
                 option(format_args!("'#extension {} : enable'", extension.name))?;
             }
             match nearest {
+                Some(_) if !names_version && !may_name_default => f.write_str(" (the source has no #version line)"),
                 Some(version) if !names_version => {
                     // Of all languages, shaders for ES 1.00 leave the line out most often.
                     let number = if availability.contains(Availability::ES_100) { 100 } else { version.number };
@@ -170,8 +190,8 @@ impl<'a> Log<'a> {
     }
 
     fn emit(&mut self, severity: Severity, at: Location, message: fmt::Arguments) {
-        let position = self.source.position(at);
+        let (name, position) = self.locate(at);
         let (line, column, source_line) = (position.line, position.column, position.line_text);
-        (self.report)(&Diagnostic { severity, name: self.source.name, line, column, source_line, message });
+        (self.report)(&Diagnostic { severity, name, line, column, source_line, message });
     }
 }

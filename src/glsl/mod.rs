@@ -7,12 +7,15 @@ mod builtin;
 mod check;
 mod diagnostic;
 mod dump;
+mod include;
 mod keyword;
 mod language;
+mod layout;
 mod literal;
 mod log;
 mod parse;
 mod preprocess;
+mod profile;
 mod punctuation;
 mod sampler;
 mod source;
@@ -25,8 +28,9 @@ use core::fmt;
 
 pub use builtin::write_catalogue;
 pub use diagnostic::{Diagnostic, Severity};
-use language::{Language, Version};
+pub use include::{Includes, Sources};
 use log::{Log, Stop};
+pub use profile::Profile;
 use source::Location;
 pub use source::Source;
 use symbol::Symbols;
@@ -36,28 +40,6 @@ use crate::csir::{GlobalId, Module, Name, Stage};
 use crate::mem::List;
 use crate::{Limits, Scratch};
 
-/// Which language the front end takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Profile {
-    /// GLSL and GLSL ES, in the version that the source names.
-    #[default]
-    Glsl,
-    /// The subset of ChrisOS's own compiler, with its laxities and conventions.
-    ChrisOs,
-}
-
-impl Profile {
-    /// The limits that go with it.
-    pub const fn limits(self) -> Limits {
-        match self {
-            Self::Glsl => Limits::GENERAL,
-            Self::ChrisOs => Limits::CHRISOS,
-        }
-    }
-}
-
 /// How to compile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -66,7 +48,8 @@ pub struct Options {
     pub profile: Profile,
     /// How much a shader may ask for.
     pub limits: Limits,
-    /// The version of a source without a `#version` line, such as 100 for GLSL ES 1.00. `None` means 110.
+    /// The version of a source without a `#version` line, such as 100 for GLSL ES 1.00. `None` means the
+    /// profile's oldest.
     pub default_version: Option<u16>,
 }
 
@@ -115,18 +98,18 @@ pub fn compile(
     options: &Options,
     report: &mut dyn FnMut(&Diagnostic),
 ) -> Result<(), Refused> {
-    compile_observed(module, source, options, report, &mut |_| ()).map(drop)
+    compile_observed(module, source.into(), options, report, &mut |_| ()).map(drop)
 }
 
 /// [`compile`], calling `finished` after each phase.
 pub(crate) fn compile_observed<'s>(
     module: &mut Module<'s>,
-    source: Source,
+    sources: Sources,
     options: &Options,
     report: &mut dyn FnMut(&Diagnostic),
     finished: &mut dyn FnMut(Phase),
 ) -> Result<Compiled<'s>, Refused> {
-    let mut log = open_log(module.stage(), source, options, report)?;
+    let mut log = open_log(module.stage(), sources, options, report)?;
     let tree = read(module.scratch(), &options.limits, &mut log, finished)?;
     module.set_dialect(log.language.dialect());
     let compiled = check::check(module, &tree, &options.limits, &mut log);
@@ -135,15 +118,15 @@ pub(crate) fn compile_observed<'s>(
 }
 
 /// Writes the syntax tree of `source`: `ast COUNT`, then a line for each node, after those of its children.
-pub fn write_ast<'s>(
+pub fn write_ast<'s, 'a>(
     scratch: &'s Scratch<'s>,
     stage: Stage,
-    source: Source,
+    source: impl Into<Sources<'a>>,
     options: &Options,
     report: &mut dyn FnMut(&Diagnostic),
     out: &mut dyn fmt::Write,
 ) -> Result<(), Refused> {
-    let mut log = open_log(stage, source, options, report)?;
+    let mut log = open_log(stage, source.into(), options, report)?;
     let tree = read(scratch, &options.limits, &mut log, &mut |_| ())?;
     write!(out, "{tree}").map_err(|_| log.error(Location::START, format_args!("the syntax tree could not be written")))
 }
@@ -151,12 +134,12 @@ pub fn write_ast<'s>(
 /// The log of one compile, unless it can be refused without reading the source.
 fn open_log<'a>(
     stage: Stage,
-    source: Source<'a>,
+    sources: Sources<'a>,
     options: &Options,
     report: &'a mut dyn FnMut(&Diagnostic),
 ) -> Result<Log<'a>, Refused> {
-    let (source, limits) = (source.without_byte_order_mark(), &options.limits);
-    let mut log = Log::new(source, Language::CHRISOS, limits.errors, report);
+    let (source, limits) = (sources.whole, &options.limits);
+    let mut log = Log::new(sources, options.profile, limits.errors, report);
     if !matches!(stage, Stage::Vertex | Stage::Fragment) {
         let message = format_args!("geometry, tessellation, and compute shaders are not supported");
         return Err(log.error(Location::START, message));
@@ -164,14 +147,14 @@ fn open_log<'a>(
     if source.text.len() > limits.source_bytes as usize {
         return Err(log.past_limit(Location::START, "source_bytes", limits.source_bytes));
     }
-    if options.profile == Profile::Glsl {
-        let number = options.default_version.unwrap_or(Version::DEFAULT.number);
-        let Some(version) = Version::numbered(number.into()) else {
-            return Err(
-                log.error(Location::START, format_args!("the default version {number} {}", Version::UNSUPPORTED))
-            );
+    if let Some(oldest) = log.versions.versions().next() {
+        let number = options.default_version.unwrap_or(oldest.number);
+        let Some(version) = log.versions.version_numbered(number.into()) else {
+            let expected = log.versions.directives();
+            let message = format_args!("the default version {number} is not supported: expected {expected}");
+            return Err(log.error(Location::START, message));
         };
-        log.language = Language::new(version);
+        log.set_version(version);
     }
     Ok(log)
 }

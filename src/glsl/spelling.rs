@@ -66,7 +66,7 @@ fn distance(a: &str, b: &str) -> Option<usize> {
 }
 
 /// Writes the first few `items` with commas between them, and `...` for the rest.
-pub(super) fn write_list(f: &mut fmt::Formatter<'_>, items: impl Iterator<Item = impl fmt::Display>) -> fmt::Result {
+pub(super) fn write_list(f: &mut dyn fmt::Write, items: impl Iterator<Item = impl fmt::Display>) -> fmt::Result {
     const MOST: usize = 12;
     for (position, item) in items.take(MOST + 1).enumerate() {
         match position {

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::keyword::{self, Keyword};
-use super::language::Availability;
+use super::language::{Availability, Language};
 use super::literal::{self, Literal};
 use super::log::{Log, Stop};
 use super::preprocess::{Lexeme, LexemeKind};
@@ -61,8 +61,8 @@ pub(super) fn classify<'s>(
 ) -> Result<List<'s, Token>, Stop> {
     let mut tokens = List::with_capacity(lexemes.source(), lexemes.len())?;
     let mut meanings = List::filled(lexemes.source(), symbols.count(), None)?;
-    if log.language.is_chrisos() {
-        for name in declared_names(lexemes, symbols) {
+    if log.language.has(Availability::FOREIGN_KEYWORDS_AS_NAMES) {
+        for name in declared_names(lexemes, symbols, log.language) {
             meanings[name.index()] = Some(word(name, symbols, log, true));
         }
     }
@@ -96,24 +96,24 @@ fn check_length(length: usize, at: Location, limits: &Limits, log: &mut Log) -> 
     Ok(())
 }
 
-/// The words that follow a type keyword of the ChrisOS subset.
-fn declared_names(lexemes: &[Lexeme], symbols: &Symbols) -> impl Iterator<Item = Symbol> {
-    lexemes.windows(2).filter_map(|pair| match (pair[0].kind, pair[1].kind) {
+/// The words that follow a type keyword of `language`.
+fn declared_names(lexemes: &[Lexeme], symbols: &Symbols, language: Language) -> impl Iterator<Item = Symbol> {
+    lexemes.windows(2).filter_map(move |pair| match (pair[0].kind, pair[1].kind) {
         (LexemeKind::Word(ty), LexemeKind::Word(name)) => match keyword::meaning(symbols.text(ty)) {
-            Some((TokenKind::Type(_), availability)) if availability.contains(Availability::CHRISOS) => Some(name),
+            Some((TokenKind::Type(_), availability)) if language.has(availability) => Some(name),
             _ => None,
         },
         _ => None,
     })
 }
 
-/// In the ChrisOS subset, a keyword of full GLSL is a name if the shader declares it. If not, the shader means
-/// the keyword, and reserving it lets the parser say so.
+/// Where a foreign keyword may be a name but is not declared, the shader means the keyword, and reserving it lets the
+/// parser say so.
 fn word(symbol: Symbol, symbols: &Symbols, log: &Log, is_declared: bool) -> TokenKind {
     let (text, language) = (symbols.text(symbol), log.language);
     match keyword::meaning(text) {
         Some((meaning, availability)) if language.has(availability) => meaning,
-        Some(_) if language.is_chrisos() && !is_declared => TokenKind::Reserved(symbol),
+        Some(_) if language.has(Availability::FOREIGN_KEYWORDS_AS_NAMES) && !is_declared => TokenKind::Reserved(symbol),
         _ if language.has(keyword::reserved_in(text)) => TokenKind::Reserved(symbol),
         _ => TokenKind::Identifier(symbol),
     }

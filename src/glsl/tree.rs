@@ -14,7 +14,8 @@
 //! member      = qualifiers type (declarator Member)+ DeclarationEnd
 //! header      = qualifiers type FunctionName (qualifiers type (declarator Parameter | UnnamedParameter))*
 //! definition  = header BodyStart statement* BodyEnd
-//! declaration = qualifiers type (declarator (Variable | expression InitializedVariable))* DeclarationEnd
+//! initializer = expression | ListStart (initializer Argument)+ Call
+//! declaration = qualifiers type (declarator (Variable | initializer InitializedVariable))* DeclarationEnd
 //!             | qualifiers InterfaceStart member* InterfaceEnd (declarator NamedInterface | AnonymousInterface)
 //!             | qualifiers DefaultQualifiers | type DefaultPrecision | Invariant | header Prototype
 //!
@@ -96,6 +97,8 @@ pub(crate) enum NodeKind {
     CallStart(Symbol),
     /// Follows a type keyword or an array type.
     ConstructorStart,
+    /// The `{` of an initializer.
+    ListStart,
     Argument,
     Call {
         arguments: u32,

@@ -6,15 +6,15 @@ use core::ptr::NonNull;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::source::Source;
-use super::{Buffer, OutOfMemory};
+use super::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
 
 /// A value with one owner, kept off the stack.
-pub(crate) struct Boxed<T>(Buffer<T>);
+pub(crate) struct Boxed<T>(HeapVec<T>);
 
 impl<T> Boxed<T> {
     pub fn new(platform: &'static dyn Platform, value: T) -> Result<Self, OutOfMemory> {
-        let mut one = Buffer::with_capacity(platform, 1)?;
+        let mut one = HeapVec::with_capacity(platform, 1)?;
         one.push(value)?;
         Ok(Self(one))
     }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
-use super::{Buffer, OutOfMemory};
+use super::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
 
 /// A unit of the block, as strictly aligned as any part may be.
@@ -40,7 +40,7 @@ impl<'a> Part<'a> {
 
 /// Read-only copies of arrays, each found again by the type of its items.
 pub(crate) struct Bundle {
-    units: Buffer<Unit>,
+    units: HeapVec<Unit>,
     parts: usize,
 }
 
@@ -50,7 +50,7 @@ impl Bundle {
         let units_for = |bytes: usize| bytes.div_ceil(size_of::<Unit>());
         let mut first_unit = units_for(parts.len() * size_of::<Entry>());
         let total = first_unit + parts.iter().map(|part| units_for(part.bytes)).sum::<usize>();
-        let mut units = Buffer::filled(platform, total, Unit(MaybeUninit::uninit()))?;
+        let mut units = HeapVec::filled(platform, total, Unit(MaybeUninit::uninit()))?;
         let block = units.as_mut_ptr();
         for (index, part) in parts.iter().enumerate() {
             // SAFETY: `total` counts the table of contents and every part, and each part is still borrowed.

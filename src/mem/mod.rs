@@ -1,7 +1,7 @@
 //! Memory without a global allocator.
 //!
 //! - Work that ends with the call goes in a [`List`], inside the [`Scratch`] block that the caller lent.
-//! - What outlives the call goes in a [`Buffer`], a [`Boxed`] or a [`Bundle`], from the platform.
+//! - What outlives the call goes in a [`HeapVec`], a [`Boxed`] or a [`Bundle`], from the platform.
 //! - Machine code goes in an [`InstalledCode`], where the platform allows that.
 //! - An [`Index`] finds the entries of a list by hash.
 //!
@@ -12,6 +12,7 @@
 mod boxed;
 mod bundle;
 mod code;
+mod erased;
 mod index;
 mod scratch;
 mod source;
@@ -20,6 +21,7 @@ mod vector;
 pub(crate) use boxed::{Boxed, Shared};
 pub(crate) use bundle::{Bundle, Part};
 pub(crate) use code::InstalledCode;
+pub(crate) use erased::Erased;
 pub(crate) use index::{Index, hash_of};
 pub(crate) use scratch::with_scratch;
 pub use scratch::{Scratch, ScratchBlock};
@@ -31,7 +33,7 @@ use crate::platform::Platform;
 pub(crate) type List<'s, T> = Vector<T, &'s Scratch<'s>>;
 
 /// A growable array in platform memory.
-pub(crate) type Buffer<T> = Vector<T, &'static dyn Platform>;
+pub(crate) type HeapVec<T> = Vector<T, &'static dyn Platform>;
 
 /// Memory ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

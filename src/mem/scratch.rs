@@ -9,8 +9,8 @@ use core::ptr::NonNull;
 use linked_list_allocator::Heap as Holes;
 
 use super::source::Source;
-use super::{Buffer, OutOfMemory};
-use crate::platform::Platform;
+use super::{HeapVec, OutOfMemory};
+use crate::platform::{DefaultFloatMode, Platform};
 
 /// Working memory, cut from one borrowed block.
 ///
@@ -77,12 +77,12 @@ unsafe impl Source for &Scratch<'_> {
 }
 
 /// A block of platform memory to lend as [`Scratch`], any number of times.
-pub struct ScratchBlock(Buffer<u8>);
+pub struct ScratchBlock(HeapVec<u8>);
 
 impl ScratchBlock {
     /// Allocates `bytes` bytes, and touches none of them.
     pub fn new(platform: &'static dyn Platform, bytes: usize) -> Result<Self, OutOfMemory> {
-        Buffer::with_capacity(platform, bytes).map(Self)
+        HeapVec::with_capacity(platform, bytes).map(Self)
     }
 
     /// The whole block, empty.
@@ -99,6 +99,8 @@ pub(crate) fn with_scratch<T>(
     work: impl for<'s> FnOnce(&'s Scratch<'s>) -> T,
 ) -> Result<T, OutOfMemory> {
     const BLOCK_BYTES: usize = 128 << 10;
+    // Such work reads and folds constants.
+    let _mode = DefaultFloatMode::enter();
     let mut block = ScratchBlock::new(platform, most_bytes.min(BLOCK_BYTES))?;
     let bytes_left = Cell::new(most_bytes.saturating_sub(BLOCK_BYTES));
     let scratch =

@@ -10,14 +10,59 @@ use core::slice;
 
 use super::OutOfMemory;
 use super::source::Source;
+use crate::platform::Platform;
 
-/// Up to `u32::MAX` items in one block from `S`. Use it by its aliases, `List` and `Buffer`.
+/// Up to `u32::MAX` items in one block from `S`. Use it by its aliases, `List` and `HeapVec`.
 pub struct Vector<T, S: Source> {
-    items: NonNull<T>,
+    block: Block<S>,
+    owns: PhantomData<T>,
+}
+
+/// A vector without the type of its items, so that all types share the code that moves it. Its methods must always get
+/// the same layout for an `item`.
+struct Block<S> {
+    start: NonNull<u8>,
     len: u32,
     capacity: u32,
     source: S,
-    owns: PhantomData<T>,
+}
+
+impl<S: Source> Block<S> {
+    #[inline(never)]
+    unsafe fn grow(&mut self, item: Layout, additional: usize) -> Result<(), OutOfMemory> {
+        let needed = (self.len as usize).checked_add(additional).ok_or(S::EXHAUSTED)?;
+        let capacity = self.capacity as usize;
+        // SAFETY: the caller gives the right layout, and there is room for all items.
+        unsafe { self.move_to_room_for(item, needed.max(capacity + capacity / 2).max(8)) }
+    }
+
+    /// `capacity` is more than 0, and at least the length.
+    #[inline(never)]
+    unsafe fn move_to_room_for(&mut self, item: Layout, capacity: usize) -> Result<(), OutOfMemory> {
+        let layout = item.repeat_packed(capacity).map_err(|_| S::EXHAUSTED)?;
+        let capacity = u32::try_from(capacity).map_err(|_| S::EXHAUSTED)?;
+        let start = self.source.take(layout).ok_or(S::EXHAUSTED)?;
+        // SAFETY: the new block has room for all items, and the old one is forgotten straight after.
+        unsafe {
+            self.start.copy_to_nonoverlapping(start, item.size() * self.len as usize);
+            self.release(item);
+        }
+        self.start = start;
+        self.capacity = capacity;
+        Ok(())
+    }
+
+    /// The memory is not used again.
+    #[inline]
+    unsafe fn release(&mut self, item: Layout) {
+        if self.capacity > 0 {
+            // SAFETY: this is the layout that it was taken with.
+            unsafe {
+                let layout = Layout::from_size_align_unchecked(item.size() * self.capacity as usize, item.align());
+                self.source.give_back(self.start, layout);
+            }
+        }
+    }
 }
 
 // SAFETY: a vector owns its items and its block, as `Vec` does.
@@ -29,24 +74,25 @@ impl<T, S: Source> Vector<T, S> {
     /// An empty vector, which has no block yet.
     pub const fn new(source: S) -> Self {
         const { assert!(size_of::<T>() > 0) };
-        Self { items: NonNull::dangling(), len: 0, capacity: 0, source, owns: PhantomData }
+        Self { block: Block { start: NonNull::<T>::dangling().cast(), len: 0, capacity: 0, source }, owns: PhantomData }
     }
 
     /// An empty vector with room for exactly `capacity` items.
     pub fn with_capacity(source: S, capacity: usize) -> Result<Self, OutOfMemory> {
         let mut vector = Self::new(source);
         if capacity > 0 {
-            vector.move_to_block_of(capacity)?;
+            // SAFETY: they are the block's items, and it has none yet.
+            unsafe { vector.block.move_to_room_for(Layout::new::<T>(), capacity)? };
         }
         Ok(vector)
     }
 
     pub fn source(&self) -> S {
-        self.source
+        self.block.source
     }
 
     pub fn capacity(&self) -> usize {
-        self.capacity as usize
+        self.block.capacity as usize
     }
 
     /// Makes room for `additional` more items.
@@ -56,48 +102,27 @@ impl<T, S: Source> Vector<T, S> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, additional: usize) -> Result<(), OutOfMemory> {
-        let needed = self.len().checked_add(additional).ok_or(S::EXHAUSTED)?;
-        self.move_to_block_of(needed.max(self.capacity() + self.capacity() / 2).max(8))
+        // SAFETY: they are the block's items.
+        unsafe { self.block.grow(Layout::new::<T>(), additional) }
     }
 
-    fn move_to_block_of(&mut self, capacity: usize) -> Result<(), OutOfMemory> {
-        let layout = Layout::array::<T>(capacity).map_err(|_| S::EXHAUSTED)?;
-        let capacity = u32::try_from(capacity).map_err(|_| S::EXHAUSTED)?;
-        let items = self.source.take(layout).ok_or(S::EXHAUSTED)?.cast();
-        // SAFETY: the new block has room for all items, and the old one is forgotten straight after.
-        unsafe {
-            self.items.copy_to_nonoverlapping(items, self.len());
-            self.release_block();
-        }
-        (self.items, self.capacity) = (items, capacity);
-        Ok(())
-    }
-
-    /// # Safety
-    ///
-    /// The block is not used again.
-    unsafe fn release_block(&mut self) {
-        if self.capacity > 0 {
-            // SAFETY: this is the layout that the block was taken with.
-            unsafe {
-                let layout = Layout::from_size_align_unchecked(size_of::<T>() * self.capacity(), align_of::<T>());
-                self.source.give_back(self.items.cast(), layout);
-            }
-        }
+    fn items(&self) -> NonNull<T> {
+        self.block.start.cast()
     }
 
     pub fn spare_capacity(&mut self) -> &mut [MaybeUninit<T>] {
         // SAFETY: the block holds `capacity` items, and those from `len` on are nobody's.
-        unsafe { slice::from_raw_parts_mut(self.items.add(self.len()).cast().as_ptr(), self.capacity() - self.len()) }
+        unsafe { slice::from_raw_parts_mut(self.items().add(self.len()).cast().as_ptr(), self.capacity() - self.len()) }
     }
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
         self.reserve(1)?;
         // SAFETY: there is room for one more.
-        unsafe { self.items.add(self.len()).write(item) };
-        self.len += 1;
+        unsafe { self.items().add(self.len()).write(item) };
+        self.block.len += 1;
         Ok(())
     }
 
@@ -110,14 +135,14 @@ impl<T, S: Source> Vector<T, S> {
     }
 
     pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
+        self.block.len = self.block.len.checked_sub(1)?;
         // SAFETY: that item was live, and no longer counts as ours.
-        Some(unsafe { self.items.add(self.len()).read() })
+        Some(unsafe { self.items().add(self.len()).read() })
     }
 
     pub fn truncate(&mut self, len: usize) {
         if let Some(tail) = self.get_mut(len..).map(ptr::from_mut) {
-            self.len = len as u32;
+            self.block.len = len as u32;
             // SAFETY: those items were live, and no longer count as ours.
             unsafe { tail.drop_in_place() };
         }
@@ -147,7 +172,7 @@ impl<T, S: Source> Vector<T, S> {
 
     /// Moves the items out, and leaves an empty vector.
     pub fn take(&mut self) -> Self {
-        core::mem::replace(self, Self::new(self.source))
+        core::mem::replace(self, Self::new(self.block.source))
     }
 }
 
@@ -169,7 +194,7 @@ impl<T: Copy, S: Source> Vector<T, S> {
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), OutOfMemory> {
         self.reserve(items.len())?;
         self.spare_capacity()[..items.len()].write_copy_of_slice(items);
-        self.len += items.len() as u32;
+        self.block.len += items.len() as u32;
         Ok(())
     }
 
@@ -177,8 +202,23 @@ impl<T: Copy, S: Source> Vector<T, S> {
         let added = len.saturating_sub(self.len());
         self.reserve(added)?;
         self.spare_capacity()[..added].fill(MaybeUninit::new(item));
-        self.len = len as u32;
+        self.block.len = len as u32;
         Ok(())
+    }
+}
+
+impl<T: Copy> Vector<T, &'static dyn Platform> {
+    /// As [`filled`](Self::filled), for up to gigabytes: the kernel can run something else now and then.
+    pub fn filled_in_steps(platform: &'static dyn Platform, len: usize, item: T) -> Result<Self, OutOfMemory> {
+        const STEP_BYTES: usize = 8 << 20;
+        let mut vector = Self::with_capacity(platform, len)?;
+        loop {
+            vector.resize(len.min(vector.len() + STEP_BYTES / size_of::<T>()), item)?;
+            if vector.len() == len {
+                return Ok(vector);
+            }
+            platform.relax();
+        }
     }
 }
 
@@ -188,7 +228,7 @@ impl<T, S: Source> Deref for Vector<T, S> {
     #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the first `len` items are live.
-        unsafe { slice::from_raw_parts(self.items.as_ptr(), self.len as usize) }
+        unsafe { slice::from_raw_parts(self.items().as_ptr(), self.block.len as usize) }
     }
 }
 
@@ -196,7 +236,7 @@ impl<T, S: Source> DerefMut for Vector<T, S> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: the first `len` items are live.
-        unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len as usize) }
+        unsafe { slice::from_raw_parts_mut(self.items().as_ptr(), self.block.len as usize) }
     }
 }
 
@@ -204,7 +244,7 @@ impl<T, S: Source> Drop for Vector<T, S> {
     fn drop(&mut self) {
         self.clear();
         // SAFETY: the vector ends here.
-        unsafe { self.release_block() };
+        unsafe { self.block.release(Layout::new::<T>()) };
     }
 }
 
@@ -231,7 +271,7 @@ impl<S: Source> fmt::Write for Vector<u8, S> {
 mod tests {
     use std::rc::Rc;
 
-    use crate::mem::{Buffer, OutOfMemory};
+    use crate::mem::{HeapVec, OutOfMemory};
     use crate::platform::Host;
 
     #[test]
@@ -239,7 +279,7 @@ mod tests {
         #[derive(Clone, Copy)]
         #[repr(align(64))]
         struct Line(u32);
-        let mut lines = Buffer::new(Host::shared());
+        let mut lines = HeapVec::new(Host::shared());
         for number in 0..100 {
             lines.push(Line(number)).unwrap();
             assert_eq!(lines.as_ptr().addr() % 64, 0);
@@ -250,7 +290,7 @@ mod tests {
     #[test]
     fn removed_items_are_dropped_once() {
         let counted = Rc::new(());
-        let mut items = Buffer::new(Host::shared());
+        let mut items = HeapVec::new(Host::shared());
         items.extend((0..10).map(|number| (number, counted.clone()))).unwrap();
         items.retain(|(number, _)| number % 2 == 0);
         assert_eq!(items.pop().unwrap().0, 8);
@@ -261,6 +301,6 @@ mod tests {
 
     #[test]
     fn an_impossible_size_is_an_error() {
-        assert_eq!(Buffer::filled(Host::shared(), usize::MAX / 2, 0_u64).err(), Some(OutOfMemory::Platform));
+        assert_eq!(HeapVec::filled(Host::shared(), usize::MAX / 2, 0_u64).err(), Some(OutOfMemory::Platform));
     }
 }

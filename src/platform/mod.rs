@@ -2,20 +2,25 @@
 
 #![allow(unsafe_code)]
 
+mod float;
 #[cfg(any(test, feature = "std"))]
 mod host;
 #[cfg(any(test, feature = "std"))]
 mod pool;
+mod quota;
 
 use core::ptr::NonNull;
 
+pub(crate) use float::DefaultFloatMode;
+
 #[cfg(any(test, feature = "std"))]
 pub use host::Host;
+pub(crate) use quota::{Account, Quota};
 
 /// The alignment of every block from [`Platform::allocate`].
 pub const BLOCK_ALIGNMENT: usize = 16;
 
-/// A set of vector instructions, from the least to the most capable.
+/// A set of vector instructions. One of another architecture stands for this one's 128-bit vectors, if it has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
@@ -26,6 +31,8 @@ pub enum Simd {
     Sse2,
     /// 256-bit vectors with fused multiply-add.
     Avx2,
+    /// The 128-bit vectors of AArch64.
+    Neon,
 }
 
 /// The services of a kernel. Only memory is required.
@@ -54,7 +61,7 @@ pub unsafe trait Platform: Sync {
 
     /// The widest registers that the kernel saves when it switches tasks. The processor may have less to offer.
     fn simd(&self) -> Simd {
-        Simd::Sse2
+        if cfg!(target_arch = "aarch64") { Simd::Neon } else { Simd::Sse2 }
     }
 
     /// How many calls [`parallel`](Self::parallel) can run at once.

@@ -1,4 +1,7 @@
 //! Threads that stay, because starting one takes as long as a tenth of a light frame.
+//!
+//! A scope of `rayon-core` would do the same, but allocates in every phase of a frame, and lets its threads sleep
+//! between two. At best, three short phases on two threads took it 5% longer.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};

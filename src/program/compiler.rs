@@ -3,10 +3,10 @@
 use core::fmt::Write;
 
 use super::shader::Origin;
-use super::{Error, PerStage, Program, Shader, link};
+use super::{Error, LinkOptions, PerStage, Program, Reflection, Shader, link};
 use crate::csir::{self, Module, Stage};
-use crate::glsl::{self, Diagnostic, Options, Phase, Source};
-use crate::mem::{Buffer, with_scratch};
+use crate::glsl::{self, Diagnostic, Options, Phase, Source, Sources};
+use crate::mem::{HeapVec, with_scratch};
 use crate::platform::Platform;
 use crate::target::csi;
 
@@ -38,25 +38,25 @@ impl Compiler {
     }
 
     /// [`compile`](Self::compile), which also hands each diagnostic to `report` as it is found.
-    pub fn compile_reporting(
+    pub fn compile_reporting<'a>(
         &self,
         stage: Stage,
-        source: Source,
+        source: impl Into<Sources<'a>>,
         report: &mut dyn FnMut(&Diagnostic),
     ) -> Result<Shader, Error> {
-        self.compile_observed(stage, source, report, &mut |_| ())
+        self.compile_observed(stage, source.into(), report, &mut |_| ())
     }
 
     /// [`compile_reporting`](Self::compile_reporting), calling `finished` after each phase of the front end.
     pub(crate) fn compile_observed(
         &self,
         stage: Stage,
-        source: Source,
+        source: Sources,
         report: &mut dyn FnMut(&Diagnostic),
         finished: &mut dyn FnMut(Phase),
     ) -> Result<Shader, Error> {
         with_scratch(self.platform, self.options.limits.scratch_bytes(), |scratch| {
-            let (mut module, mut log) = (Module::new(scratch, stage), Buffer::new(self.platform));
+            let (mut module, mut log) = (Module::new(scratch, stage), HeapVec::new(self.platform));
             let mut log_and_report = |diagnostic: &Diagnostic| {
                 // Without memory the log is cut short, which is still the best that can be said.
                 write!(log, "{diagnostic}").ok();
@@ -71,7 +71,7 @@ impl Compiler {
 
     /// Verifies a module that was built or read as CSIR, and makes a shader of it.
     pub fn adopt(&self, module: &Module) -> Result<Shader, Error> {
-        self.freeze(module, Origin::Csir, Buffer::new(self.platform))
+        self.freeze(module, Origin::Csir, HeapVec::new(self.platform))
     }
 
     /// Loads a shader that was saved as CSI, of either version.
@@ -79,7 +79,7 @@ impl Compiler {
         let limits = &self.options.limits;
         with_scratch(self.platform, limits.translation_scratch_bytes(), |scratch| {
             match &csi::load(scratch, file, limits) {
-                Ok(module) => self.freeze(module, Origin::File, Buffer::new(self.platform)),
+                Ok(module) => self.freeze(module, Origin::File, HeapVec::new(self.platform)),
                 Err(error) => Err(Error::new(self.platform, error)),
             }
         })?
@@ -95,17 +95,30 @@ impl Compiler {
     ///
     /// A uniform keeps its value if its name and type stay, and in the `chrisos` profile if its slot does.
     pub fn relink(&self, program: &Program, vertex: &Shader, fragment: &Shader) -> Result<(), Error> {
-        let shaders = PerStage { vertex, fragment };
-        // One instruction of a file may stand for more than the limits on a source allow for.
-        let limits = &self.options.limits;
-        let is_loaded = vertex.is_loaded() || fragment.is_loaded();
-        let most_bytes = if is_loaded { limits.translation_scratch_bytes() } else { limits.scratch_bytes() };
-        let reflection = with_scratch(self.platform, most_bytes, |scratch| link::link(self, scratch, shaders))??;
+        let reflection = self.link_with(PerStage { vertex, fragment }, &LinkOptions::default())?;
         Ok(program.lock().install(reflection)?)
     }
 
+    /// Links code and tables, which hold no values.
+    pub(crate) fn link_with(&self, shaders: PerStage<&Shader>, options: &LinkOptions) -> Result<Reflection, Error> {
+        let most_bytes = self.scratch_bytes_for(shaders.vertex).max(self.scratch_bytes_for(shaders.fragment));
+        with_scratch(self.platform, most_bytes, |scratch| link::link(self, scratch, shaders, options))?
+    }
+
+    /// Refuses a vertex or fragment shader that could be in no program: one without `main` or the body of a function
+    /// that it calls, and one that is past a limit.
+    pub fn check(&self, shader: &Shader) -> Result<(), Error> {
+        with_scratch(self.platform, self.scratch_bytes_for(shader), |scratch| link::check(self, scratch, shader))?
+    }
+
+    fn scratch_bytes_for(&self, shader: &Shader) -> usize {
+        // One instruction of a file may stand for more than the limits on a source allow for.
+        let limits = &self.options.limits;
+        if shader.is_loaded() { limits.translation_scratch_bytes() } else { limits.scratch_bytes() }
+    }
+
     #[inline(never)]
-    fn freeze(&self, module: &Module, origin: Origin, warnings: Buffer<u8>) -> Result<Shader, Error> {
+    fn freeze(&self, module: &Module, origin: Origin, warnings: HeapVec<u8>) -> Result<Shader, Error> {
         csir::verify(module).map_err(|error| Error::new(self.platform, &error))?;
         Ok(Shader::new(module, origin, warnings)?)
     }

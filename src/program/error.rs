@@ -3,29 +3,29 @@
 use core::fmt::{self, Write};
 
 use super::TEXTURE_UNITS;
-use crate::mem::{Buffer, OutOfMemory};
+use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
 
 /// Why a shader did not compile or load, or a program did not link. It prints as its [`log`](Self::log).
 pub struct Error {
     /// `None` when memory was too short to say more.
-    log: Option<Buffer<u8>>,
+    log: Option<HeapVec<u8>>,
 }
 
 impl Error {
-    pub(crate) fn from_log(log: Buffer<u8>) -> Self {
+    pub(crate) fn from_log(log: HeapVec<u8>) -> Self {
         Self { log: Some(log).filter(|log| !log.is_empty()) }
     }
 
     #[inline(never)]
     pub(crate) fn new(platform: &'static dyn Platform, message: &dyn fmt::Display) -> Self {
-        let mut log = Buffer::new(platform);
+        let mut log = HeapVec::new(platform);
         Self { log: writeln!(log, "{message}").ok().map(|()| log) }
     }
 
     /// The diagnostics, each line with its line break.
     pub fn log(&self) -> &str {
-        self.log.as_ref().map_or("out of memory\n", Buffer::as_str)
+        self.log.as_ref().map_or("out of memory\n", HeapVec::as_str)
     }
 }
 

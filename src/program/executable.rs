@@ -2,11 +2,13 @@
 
 use crate::csir::Stage;
 use crate::csir::pass::Hardened;
+use crate::limits::{MAX_CAPTURE_BUFFERS, MAX_UNIFORM_BLOCKS};
+use crate::mem::HeapVec;
 
 /// Four words of uniform storage, or the four components of an attribute.
 pub(crate) type Slot = [u32; 4];
 
-pub(super) const WORD_BYTES: u32 = size_of::<u32>() as u32;
+pub(crate) const WORD_BYTES: u32 = size_of::<u32>() as u32;
 
 /// One thing for each stage of a program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,15 +25,47 @@ pub(crate) struct StageCode {
     pub uniform_slots: u32,
     /// One more than its highest sampler number.
     pub samplers: u32,
+    /// A bit for each bound block that it reads.
+    pub blocks: u32,
+}
+
+/// An output of the hardened vertex stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OutputSource {
+    Position,
+    /// Zero, if the stage has no such output.
+    PointSize,
+    Location(u8),
+}
+
+/// Adjacent words of an output, which transform feedback copies as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CapturedOutput {
+    pub source: OutputSource,
+    pub first_component: u8,
+    pub components: u8,
+    pub buffer: u8,
+    /// The bytes before them, in what the buffer holds of one vertex.
+    pub offset: u32,
+}
+
+/// What transform feedback records of each vertex.
+pub(crate) struct Capture {
+    pub outputs: HeapVec<CapturedOutput>,
+    /// The bytes of a vertex in each buffer. 0 for a buffer that is not used.
+    pub strides: [u32; MAX_CAPTURE_BUFFERS],
 }
 
 /// The code of a linked program. It never changes: a relink makes another.
 pub(crate) struct Executable {
     pub stages: PerStage<StageCode>,
-    /// Whether the fragment coordinate's y counts down from the last row, as ChrisOS has it.
+    /// Whether the fragment coordinate's y counts down from the last row.
     pub fragment_coord_from_top: bool,
     /// Whether the fragment output at location 0 goes to every colour attachment, as `gl_FragColor` does.
     pub broadcasts_color: bool,
+    /// How much the code may read of each bound block. 0 for one that it never reads, and that needs no buffer.
+    pub block_bytes: [u32; MAX_UNIFORM_BLOCKS],
+    pub capture: Capture,
     /// The most scratch memory that a back end may take to thaw and translate a stage.
     pub scratch_bytes: usize,
 }

@@ -45,11 +45,11 @@ impl ProgramState {
         Ok(())
     }
 
-    fn linked(&self) -> Result<&Reflection, UniformError> {
+    pub(super) fn linked(&self) -> Result<&Reflection, UniformError> {
         self.reflection.as_ref().ok_or(UniformError::NotLinked)
     }
 
-    fn uniform(&self, location: UniformLocation) -> Result<UniformEntry, UniformError> {
+    pub(super) fn uniform(&self, location: UniformLocation) -> Result<UniformEntry, UniformError> {
         let entry = self.linked()?.uniform_entries().get(usize::from(location.index)).copied();
         entry.filter(|entry| u32::from(location.element) < entry.elements).ok_or(UniformError::NotFound)
     }
@@ -135,38 +135,6 @@ impl Program {
         if let Some(location) = location.filter(|&at| state.uniform(at).is_ok_and(|entry| entry.shape.id() == ty)) {
             state.set(location, values).ok();
         }
-    }
-}
-
-/// ChrisOS's setters, for which no count is wrong.
-#[cfg(feature = "ffi")]
-impl Program {
-    /// Sets as many components as there are `values`, from component `first` on, and ignores the rest.
-    pub(crate) fn set_components(
-        &self,
-        location: UniformLocation,
-        first: usize,
-        values: &[f32],
-    ) -> Result<(), UniformError> {
-        let mut state = self.lock();
-        let entry = state.uniform(location)?;
-        let start = u32::from(location.element) * entry.shape.components();
-        state.uniforms.set(&entry, start.saturating_add(first.try_into().unwrap_or(u32::MAX)), values);
-        Ok(())
-    }
-
-    /// As `set_components`, but in a ChrisOS program anything short of a whole matrix fills the first slot.
-    pub(crate) fn set_leniently(&self, location: UniformLocation, values: &[f32]) -> Result<(), UniformError> {
-        let mut state = self.lock();
-        let entry = state.uniform(location)?;
-        if state.linked()?.follows_chrisos()
-            && !(entry.shape.is_matrix() && values.len() >= entry.shape.components() as usize)
-        {
-            state.uniforms.write(entry.words, 0, &values[..values.len().min(4)], f32::to_bits);
-        } else {
-            state.uniforms.set(&entry, u32::from(location.element) * entry.shape.components(), values);
-        }
-        Ok(())
     }
 }
 

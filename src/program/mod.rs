@@ -4,19 +4,25 @@
 //! holds its uniforms and describes itself through a [`Reflection`]. All three can be dropped in any order.
 
 mod compiler;
+mod conventions;
 mod error;
 mod executable;
 mod link;
 mod linked;
+mod options;
 mod reflection;
 mod shader;
 mod uniforms;
 
 pub use compiler::Compiler;
 pub use error::{Error, UniformError};
-use executable::WORD_BYTES;
-pub(crate) use executable::{Executable, PerStage, STAGES, Slot, StageCode};
+pub(crate) use executable::WORD_BYTES;
+pub(crate) use executable::{Capture, CapturedOutput, Executable, OutputSource, PerStage, STAGES, Slot, StageCode};
 pub use linked::Program;
 pub(crate) use linked::TEXTURE_UNITS;
+pub(crate) use options::{AttributeBinding, CaptureMode, Interface, LinkOptions};
+pub(crate) use reflection::split_subscript;
 pub use reflection::{Attribute, Block, Reflection, SamplerUniform, Uniform, UniformLocation, Varying};
 pub use shader::Shader;
+#[cfg(all(feature = "gles", feature = "ffi"))]
+pub(crate) use {reflection::UniformEntry, uniforms::Uniforms};

@@ -12,7 +12,7 @@ pub(super) struct Linked {
     pub executable: Shared<Executable>,
     /// The text of names, the entries below, and the [`InitialWord`]s.
     pub tables: Bundle,
-    pub follows_chrisos: bool,
+    pub has_plain_bindings: bool,
     #[cfg_attr(not(feature = "ffi"), expect(dead_code, reason = "only C runs a stage on its own"))]
     pub varyings: VaryingMasks,
 }
@@ -27,17 +27,28 @@ pub(crate) struct VaryingMasks {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct UniformEntry {
+pub(crate) struct UniformEntry {
     pub name: Run,
     pub shape: Shape,
-    /// The kind of its words: ChrisOS keeps everything as floats.
+    /// The kind of its words: a dialect may keep everything as floats.
     pub stored_as: Scalar,
     pub elements: u32,
-    /// The first word, in each stage that declares it.
+    #[cfg_attr(not(all(feature = "gles", feature = "ffi")), expect(dead_code, reason = "only OpenGL asks"))]
+    pub is_array: bool,
+    /// The first word, in each stage that has it in its slots.
     pub words: PerStage<Option<u32>>,
+    /// Where it lies, if it is a member of a bound block.
+    pub member: Option<BlockMember>,
     /// The words from one element, one column and one row to the next.
     pub strides: [u32; 3],
     pub next_in_bucket: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BlockMember {
+    /// The index of the block, or of the first of an array of blocks.
+    pub block: u8,
+    pub offset: u32,
 }
 
 /// The first of a chain of uniforms whose names hash alike.
@@ -53,19 +64,24 @@ impl Bucket {
 
 #[derive(Clone, Copy)]
 pub(crate) struct SamplerEntry {
-    pub(super) name: Run,
+    pub name: Run,
     pub ty: TextureType,
-    /// Its number in each stage that declares it.
+    /// Its number in each stage that has one for it.
     pub numbers: PerStage<Option<u8>>,
     pub(super) first_unit: u8,
     pub used: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct BlockEntry {
+pub(crate) struct BlockEntry {
     pub name: Run,
     pub bytes: u32,
+    /// The first word, in each stage that has it in its slots.
     pub words: PerStage<Option<u32>>,
+    /// Of a bound block: its position in an array of blocks, and whether each stage has a use for it.
+    #[cfg_attr(not(all(feature = "gles", feature = "ffi")), expect(dead_code, reason = "only OpenGL asks"))]
+    pub element: u8,
+    pub is_active: PerStage<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +96,25 @@ pub(super) struct VaryingEntry {
     pub name: Run,
     pub shape: Option<Shape>,
     pub location: u32,
+}
+
+/// An output of the fragment stage.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(all(feature = "gles", feature = "ffi")), expect(dead_code, reason = "only OpenGL asks"))]
+pub(crate) struct ColorEntry {
+    pub name: Run,
+    pub location: u32,
+    /// `Some` for an array.
+    pub elements: Option<u32>,
+}
+
+/// One of the outputs that transform feedback was asked to record.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(all(feature = "gles", feature = "ffi")), expect(dead_code, reason = "only OpenGL asks"))]
+pub(crate) struct CapturedEntry {
+    pub name: Run,
+    pub shape: Shape,
+    pub elements: u32,
 }
 
 /// One location that a draw must feed.
@@ -134,7 +169,7 @@ pub struct SamplerUniform<'r> {
     pub name: &'r str,
     /// What it reads.
     pub ty: TextureType,
-    /// The texture unit that it reads at first: fragment samplers count from 0, in the order of declaration.
+    /// The texture unit that it reads at first: its `binding`, or else its place in the order of declaration.
     pub unit: u32,
 }
 
@@ -172,6 +207,15 @@ pub struct Varying<'r> {
     pub location: u32,
 }
 
+/// `bones[3]` as `bones` and 3, and `color` as it is. `None` if what stands in the last brackets is no plain number.
+pub(crate) fn split_subscript(name: &str) -> Option<(&str, Option<u32>)> {
+    match name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) {
+        Some((array, digits)) if !digits.starts_with('+') => Some((array, Some(digits.parse().ok()?))),
+        Some(_) => None,
+        None => Some((name, None)),
+    }
+}
+
 impl Reflection {
     /// The vertex stage's uniforms, then those that only the fragment stage has.
     pub fn uniforms(&self) -> impl ExactSizeIterator<Item = Uniform<'_>> {
@@ -187,11 +231,8 @@ impl Reflection {
 
     /// The location of a uniform such as `color`, `bones` or `bones[3]`.
     pub fn uniform_location(&self, name: &str) -> Option<UniformLocation> {
-        let indexed = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
-        let (name, element) = match indexed {
-            Some((array, element)) => (array, element.parse::<u16>().ok()?),
-            None => (name, 0),
-        };
+        let (name, subscript) = split_subscript(name)?;
+        let element = u16::try_from(subscript.unwrap_or(0)).ok()?;
         let (index, entry) = self.find_uniform(name)?;
         (u32::from(element) < entry.elements).then_some(UniformLocation { index, element })
     }
@@ -223,11 +264,6 @@ impl Reflection {
         &self.0.executable
     }
 
-    /// Whether the program keeps ChrisOS's conventions for textures and uniforms.
-    pub(crate) fn follows_chrisos(&self) -> bool {
-        self.0.follows_chrisos
-    }
-
     #[cfg(feature = "ffi")]
     pub(crate) fn varying_masks(&self) -> VaryingMasks {
         self.0.varyings
@@ -241,11 +277,21 @@ impl Reflection {
         self.0.tables.get()
     }
 
-    pub(super) fn uniform_entries(&self) -> &[UniformEntry] {
+    #[cfg(all(feature = "gles", feature = "ffi"))]
+    pub(crate) fn color_entries(&self) -> &[ColorEntry] {
         self.0.tables.get()
     }
 
-    pub(super) fn find_uniform(&self, name: &str) -> Option<(u16, &UniformEntry)> {
+    #[cfg(all(feature = "gles", feature = "ffi"))]
+    pub(crate) fn captured_entries(&self) -> &[CapturedEntry] {
+        self.0.tables.get()
+    }
+
+    pub(crate) fn uniform_entries(&self) -> &[UniformEntry] {
+        self.0.tables.get()
+    }
+
+    pub(crate) fn find_uniform(&self, name: &str) -> Option<(u16, &UniformEntry)> {
         let (entries, buckets) = (self.uniform_entries(), self.0.tables.get::<Bucket>());
         let Bucket(first) = *buckets.get(Bucket::position(name.as_bytes(), buckets.len()))?;
         let with_entry = |index: u16| (index, &entries[usize::from(index)]);
@@ -253,11 +299,11 @@ impl Reflection {
             .find(|(_, entry)| self.is_named(entry.name, name))
     }
 
-    pub(super) fn block_entries(&self) -> &[BlockEntry] {
+    pub(crate) fn block_entries(&self) -> &[BlockEntry] {
         self.0.tables.get()
     }
 
-    pub(super) fn name(&self, name: Run) -> &str {
+    pub(crate) fn name(&self, name: Run) -> &str {
         str::from_utf8(&self.0.tables.get()[name.range()]).unwrap_or_default()
     }
 

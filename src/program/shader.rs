@@ -2,7 +2,7 @@
 
 use crate::csir::{Dialect, Frozen, GlobalId, Module, Name, Stage};
 use crate::glsl::{BlockLayout, Compiled};
-use crate::mem::{Buffer, OutOfMemory, Scratch, Shared};
+use crate::mem::{HeapVec, OutOfMemory, Scratch, Shared};
 use crate::platform::Platform;
 
 /// A verified shader. It never changes, and a clone shares its memory.
@@ -14,8 +14,8 @@ struct Contents {
     dialect: Dialect,
     module: Frozen,
     undefined_function: Option<Name>,
-    block_layouts: Buffer<(GlobalId, BlockLayout)>,
-    warnings: Buffer<u8>,
+    block_layouts: HeapVec<(GlobalId, BlockLayout)>,
+    warnings: HeapVec<u8>,
     is_loaded: bool,
 }
 
@@ -28,7 +28,7 @@ pub(super) enum Origin<'c, 's> {
 }
 
 impl Shader {
-    pub(super) fn new(module: &Module, origin: Origin, warnings: Buffer<u8>) -> Result<Self, OutOfMemory> {
+    pub(super) fn new(module: &Module, origin: Origin, warnings: HeapVec<u8>) -> Result<Self, OutOfMemory> {
         let platform: &'static dyn Platform = warnings.source();
         let compiled = if let Origin::Glsl(compiled) = origin { Some(compiled) } else { None };
         let contents = Contents {
@@ -36,7 +36,7 @@ impl Shader {
             dialect: module.dialect(),
             module: Frozen::new(platform, module)?,
             undefined_function: compiled.and_then(|compiled| compiled.undefined_function),
-            block_layouts: Buffer::copied(platform, compiled.map_or(&[], |compiled| &compiled.block_layouts))?,
+            block_layouts: HeapVec::copied(platform, compiled.map_or(&[], |compiled| &compiled.block_layouts))?,
             warnings,
             is_loaded: matches!(origin, Origin::File),
         };

@@ -3,13 +3,15 @@
 use super::reflection::{InitialWord, UniformEntry};
 use super::{PerStage, Reflection, STAGES, Slot};
 use crate::csir::{Scalar, Stage};
-use crate::mem::{Buffer, OutOfMemory};
-use crate::platform::Platform;
+use crate::mem::{HeapVec, OutOfMemory};
+use crate::platform::{DefaultFloatMode, Platform};
 
 /// Each stage's slots, as back ends take them.
 pub(crate) struct Uniforms {
-    slots: PerStage<Buffer<Slot>>,
+    slots: PerStage<HeapVec<Slot>>,
     pub revisions: PerStage<u64>,
+    /// Slots that a relink has outgrown, to which a C caller may still point. Each block is at most half the next.
+    outgrown: HeapVec<HeapVec<Slot>>,
 }
 
 impl UniformEntry {
@@ -47,16 +49,33 @@ fn encode(scalar: Scalar, value: f64) -> u32 {
 }
 
 impl Uniforms {
-    /// ChrisOS's callers keep a pointer to these many slots across relinks.
+    /// C callers keep a pointer to these many slots across relinks.
     const STABLE_SLOTS: usize = 32;
 
     pub fn new(platform: &'static dyn Platform) -> Result<Self, OutOfMemory> {
         let stage = || {
-            let mut slots = Buffer::filled(platform, Self::STABLE_SLOTS, [0; 4])?;
+            let mut slots = HeapVec::filled(platform, Self::STABLE_SLOTS, [0; 4])?;
             slots.clear();
             Ok(slots)
         };
-        Ok(Self { slots: PerStage { vertex: stage()?, fragment: stage()? }, revisions: PerStage::default() })
+        let slots = PerStage { vertex: stage()?, fragment: stage()? };
+        Ok(Self { slots, revisions: PerStage::default(), outgrown: HeapVec::new(platform) })
+    }
+
+    /// The values that a link starts with.
+    #[cfg(all(feature = "gles", feature = "ffi"))]
+    pub fn initial(platform: &'static dyn Platform, reflection: &Reflection) -> Result<Self, OutOfMemory> {
+        let slots = PerStage { vertex: HeapVec::new(platform), fragment: HeapVec::new(platform) };
+        let mut uniforms = Self { slots, revisions: PerStage::default(), outgrown: HeapVec::new(platform) };
+        uniforms.relay(None, reflection).map(|()| uniforms)
+    }
+
+    /// One component of `entry`, as it is stored.
+    #[cfg(all(feature = "gles", feature = "ffi"))]
+    pub fn word(&self, entry: &UniformEntry, component: u32) -> u32 {
+        let offset = entry.locate(component).0;
+        let in_stage = |stage| Some(self.slots.of(stage).as_flattened()[((*entry.words.of(stage))? + offset) as usize]);
+        STAGES.into_iter().find_map(in_stage).unwrap_or(0)
     }
 
     pub fn slots(&self) -> PerStage<&[Slot]> {
@@ -64,7 +83,8 @@ impl Uniforms {
     }
 
     /// Writes `values` to the components of `entry` from `first` on, as far as it has any.
-    pub(super) fn set<T: Copy + Into<f64>>(&mut self, entry: &UniformEntry, mut first: u32, mut values: &[T]) {
+    pub fn set<T: Copy + Into<f64>>(&mut self, entry: &UniformEntry, mut first: u32, mut values: &[T]) {
+        let _mode = DefaultFloatMode::enter();
         while first < entry.components() && !values.is_empty() {
             let (offset, adjacent) = entry.locate(first);
             let (run, rest) = values.split_at(values.len().min(adjacent as usize));
@@ -100,12 +120,10 @@ impl Uniforms {
     /// Lays the slots out for `new`, with what `old` has to pass on. Without memory nothing changes.
     pub(super) fn relay(&mut self, old: Option<&Reflection>, new: &Reflection) -> Result<(), OutOfMemory> {
         let len = |stage| new.executable().stages.of(stage).uniform_slots as usize;
-        let copy = |slots: &Buffer<Slot>| Buffer::copied(slots.source(), slots);
+        let copy = |slots: &HeapVec<Slot>| HeapVec::copied(slots.source(), slots);
         let before = PerStage { vertex: copy(&self.slots.vertex)?, fragment: copy(&self.slots.fragment)? };
-        for stage in STAGES {
-            self.slots.of_mut(stage).reserve(len(stage).saturating_sub(before.of(stage).len()))?;
-        }
-        let by_slot = new.follows_chrisos() && old.is_some_and(Reflection::follows_chrisos);
+        STAGES.into_iter().try_for_each(|stage| self.make_room(stage, len(stage)))?;
+        let by_slot = new.keeps_uniforms_by_slot() && old.is_some_and(Reflection::keeps_uniforms_by_slot);
         for stage in STAGES {
             let slots = self.slots.of_mut(stage);
             slots.truncate(if by_slot { len(stage) } else { 0 });
@@ -123,7 +141,18 @@ impl Uniforms {
         Ok(())
     }
 
-    fn carry_over(&mut self, old: &Reflection, before: &PerStage<Buffer<Slot>>, new: &Reflection) {
+    fn make_room(&mut self, stage: Stage, len: usize) -> Result<(), OutOfMemory> {
+        let slots = self.slots.of_mut(stage);
+        if slots.capacity() == 0 || len <= slots.capacity() {
+            return slots.reserve(len.saturating_sub(slots.len()));
+        }
+        let mut larger = HeapVec::with_capacity(slots.source(), len.next_power_of_two())?;
+        larger.extend_from_slice(slots)?;
+        self.outgrown.reserve(1)?;
+        self.outgrown.push(core::mem::replace(slots, larger))
+    }
+
+    fn carry_over(&mut self, old: &Reflection, before: &PerStage<HeapVec<Slot>>, new: &Reflection) {
         for entry in new.uniform_entries() {
             let same_type =
                 |previous: &UniformEntry| (previous.shape, previous.stored_as) == (entry.shape, entry.stored_as);

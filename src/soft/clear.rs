@@ -1,34 +1,69 @@
-//! Clears of colour. A whole one waits in the frame until each tile is drawn; any other is done at once.
+//! Clears. Before a frame's first draw, a whole one waits until each tile is loaded, and any other is done at once. After
+//! that, a clear is a pass of its own, which each tile takes in its turn.
 
-use crate::backend::{Clear, Format, Region, Store};
-use crate::csir::Scalar;
+use super::convert::codec::bits_of;
+use super::convert::words::MOST_TEXEL_BYTES;
+use super::fill::RepeatedTexel;
+use super::pacer::Pacer;
+use super::texel_rows::{RowLayout, range_of};
+use crate::backend::{Clear, ColorMask, Format, Framebuffer, ImageId, MAX_COLOR_OUTPUTS, Rect, Store, TexelLayout};
+use crate::platform::Platform;
+use crate::program::Slot;
 
-/// Room for a texel of any format.
-pub(super) type Texel = [u8; 16];
+/// For each colour attachment, the bits that a shader would write.
+pub(super) type ClearColors = [Option<Slot>; MAX_COLOR_OUTPUTS];
 
-/// `color` as the first bytes of a texel.
-pub(super) fn texel_of(format: Format, color: [f32; 4]) -> Texel {
-    let bits = color.map(|channel| match format.scalar() {
-        Scalar::Uint => channel as u32,
-        Scalar::Int => (channel as i32).cast_unsigned(),
-        _ => channel.to_bits(),
-    });
-    let mut texel = Texel::default();
-    format.encode(bits, &mut texel[..format.bytes()]);
-    texel
+pub(super) const NO_CLEARS: ClearColors = [None; MAX_COLOR_OUTPUTS];
+
+/// What a clear sets.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ClearValues {
+    pub colors: ClearColors,
+    pub color_mask: ColorMask,
+    /// The bits of a float.
+    pub depth: Option<u32>,
+    pub stencil: Option<u8>,
+    pub stencil_mask: u8,
 }
 
-/// Sets every texel of `row`.
-pub(super) fn fill(row: &mut [u8], texel: &[u8]) {
-    match <[u8; 4]>::try_from(texel) {
-        Ok(word) => {
-            // A build for size would not widen the stores by itself.
-            let (lines, rest) = row.as_chunks_mut().0.as_chunks_mut();
-            lines.fill([word; 16]);
-            rest.fill(word);
+impl ClearValues {
+    /// `rounding` is that for the format of the depth.
+    pub fn new(clear: &Clear, rounding: f32) -> Self {
+        Self {
+            colors: clear.colors,
+            color_mask: clear.color_mask,
+            // This also turns -0, whose bits would compare wrongly, into 0.
+            depth: clear.depth.map(|depth| (depth - rounding + rounding).to_bits()),
+            stencil: clear.stencil.filter(|_| clear.stencil_mask != 0),
+            stencil_mask: clear.stencil_mask,
         }
-        Err(_) => row.chunks_exact_mut(texel.len()).for_each(|place| place.copy_from_slice(texel)),
     }
+}
+
+/// A whole clear of a framebuffer that was left before anything was drawn into it. Programs come back to draw.
+pub(super) struct Parked {
+    pub framebuffer: Framebuffer,
+    pub colors: ClearColors,
+}
+
+impl Parked {
+    pub fn has(&self, image: ImageId) -> bool {
+        self.framebuffer.colors.iter().flatten().any(|color| color.image == image)
+    }
+}
+
+/// What a shader's output of `color` becomes in `format`.
+pub(super) fn texel_of(format: Format, color: Slot) -> RepeatedTexel {
+    let mut texel = [u8::MAX; MOST_TEXEL_BYTES];
+    format.encode(color, &mut texel[..format.bytes()]);
+    let words: [u32; 4] = zerocopy::transmute!(texel);
+    RepeatedTexel::new(words.map(u32::from_le), format.bytes())
+}
+
+/// The bits of each word of a texel that may change under `mask`. Those that mean nothing are among them.
+pub(super) fn writable_bits(layout: &TexelLayout, mask: ColorMask) -> [u32; 4] {
+    let kept = (0..4).map(|index| layout.channels[index].filter(|_| mask.bits() >> index & 1 == 0));
+    bits_of(kept).map(|kept| !kept)
 }
 
 /// Whether it sets every channel of every pixel.
@@ -36,30 +71,30 @@ pub(super) fn is_whole(clear: &Clear) -> bool {
     clear.scissor.is_none() && clear.color_mask.is_all()
 }
 
-/// Clears what the scissor and the colour mask leave.
-pub(super) fn clear_part(store: &mut Store, clear: &Clear, color: [f32; 4]) {
-    for attachment in clear.framebuffer.colors.iter().flatten() {
-        let Some(image) = store.images.get_mut(attachment.image) else { continue };
-        let mut region = Region { layer: attachment.layer, layers: 1, ..image.descriptor.level(attachment.level) };
-        if let Some(rect) = clear.scissor {
-            region = Region { x: rect.x as u32, y: rect.y as u32, width: rect.width, height: rect.height, ..region };
-        }
-        let format = image.descriptor.format;
-        let texel = &texel_of(format, color)[..format.bytes()];
-        for row in image.rows(region) {
-            let row = &mut image.bytes_mut()[row];
-            if clear.color_mask.is_all() {
-                fill(row, texel);
-                continue;
-            }
-            let new = format.decode(texel);
-            for place in row.chunks_exact_mut(texel.len()) {
-                let old = format.decode(place);
-                let pick = |channel: usize| {
-                    if clear.color_mask.bits() >> channel & 1 == 1 { new[channel] } else { old[channel] }
-                };
-                format.encode(core::array::from_fn(pick), place);
-            }
+/// Sets `rect` of the attachments that have one of `colors`, in the channels of `color_mask`.
+#[inline(never)]
+pub(super) fn clear_now(
+    platform: &dyn Platform,
+    store: &mut Store,
+    framebuffer: &Framebuffer,
+    rect: Rect,
+    colors: &ClearColors,
+    color_mask: ColorMask,
+) {
+    let mut pacer = Pacer::new(platform);
+    for (attachment, color) in framebuffer.colors.iter().zip(*colors) {
+        let (Some(attachment), Some(color)) = (attachment, color) else { continue };
+        let image = store.images.get_mut(attachment.image).expect("the device gives no stale id");
+        let layout = RowLayout::new(image, attachment.level);
+        let size = layout.format.bytes();
+        let texel = texel_of(layout.format, color);
+        let mask = RepeatedTexel::new(writable_bits(&layout.format.layout(), color_mask), size);
+        let range = range_of(image, attachment);
+        let rows =
+            &mut image.bytes_mut()[range][rect.y as usize * layout.pitch()..][..rect.height as usize * layout.pitch()];
+        for row in rows.chunks_exact_mut(layout.sample_pitch) {
+            texel.fill_masked(mask, &mut row[rect.x as usize * size..][..rect.width as usize * size]);
+            pacer.count_row(rect.width as usize);
         }
     }
 }

@@ -1,65 +1,66 @@
 //! Draws that wait, with copies of all that the caller may change meanwhile.
 //!
-//! Each table has a fixed size. Neighbouring draws share what they have in common, so that their pixels can share
-//! batches.
+//! Its tables grow as they are needed, and keep their room from frame to frame.
 
 use core::ops::Range;
 
-use super::geometry::{self, Triangle, Viewport};
+use super::arguments::{ArgumentTables, Arguments};
+use super::clear::{ClearColors, ClearValues, NO_CLEARS};
+use super::depth::rounding_for;
+use super::geometry::{Feed, IndexStream, Portion, Progress, Triangle, Viewport};
 use super::pass::Pass;
-use super::pipeline::Pipeline;
+use super::pipeline::{Interpolated, Pipeline};
 use super::render::Renderer;
-use super::shader::{Resources, Shader, Signal};
-use super::texture::{Copies, Images, Library, Textures, Unit};
+use super::texture::Library;
 use crate::Limits;
 use crate::backend::{
-    Binding, ContextId, Cull, Draw, Framebuffer, MAX_SAMPLERS, MeshId, Object, Primitive, ProgramId, Store, Winding,
+    Clear, ContextId, Cull, Draw, Framebuffer, ImageId, Primitive, ProgramId, Samples, Store, Winding,
 };
 use crate::csir::Stage;
-use crate::mem::{Buffer, OutOfMemory};
+use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
-use crate::program::PerStage;
 
 /// Whose draws a frame holds, and where they go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Target {
     pub context: ContextId,
     pub framebuffer: Framebuffer,
+    pub samples: Samples,
 }
 
 /// A part of one of the frame's tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Span {
+pub(super) struct Span {
     start: u32,
-    len: u32,
+    end: u32,
 }
 
 impl Span {
-    fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+    pub fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
     }
-}
 
-/// Where a stage finds its prepared uniforms and its textures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Arguments {
-    words: Span,
-    units: Span,
+    #[inline(always)]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// What the geometry of one draw needs.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Call {
+pub(super) struct DrawCall {
     pub program: ProgramId,
     pub arguments: Arguments,
-    pub mesh: MeshId,
-    pub instance_mesh: Option<MeshId>,
-    /// A value for each of the vertex shader's inputs, in case no mesh feeds it.
-    constants: Span,
+    /// One for each of the pipeline's attributes.
+    feeds: Span,
+    pub indices: Option<IndexStream>,
     pub primitive: Primitive,
+    /// The first vertex, if there are no indices.
     pub first: u32,
     pub count: u32,
+    pub instances: u32,
     pub viewport: Viewport,
+    pub line_width: f32,
     pub cull: Cull,
     pub front_face: Winding,
 }
@@ -77,283 +78,222 @@ pub(super) struct Material {
 pub(super) struct PassExtent {
     /// The first patch after them.
     pub end: u32,
-    /// The most varyings that any of them interpolates.
-    pub interpolated: u8,
+    /// What is enough for any of them.
+    pub interpolated: Interpolated,
 }
 
-/// The unit of geometry work: some primitives of one instance, or all those of several.
-#[derive(Clone, Copy, Debug)]
+/// The unit of geometry work: a portion of a draw, and the places of what it needs in the frame's tables. That of a
+/// clear has nothing but its pass.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Patch {
     pub call: u32,
     pub material: u32,
     pub pass: u32,
-    pub first_instance: u32,
-    pub instances: u32,
-    pub first_primitive: u32,
-    pub primitives: u32,
+    pub portion: Portion,
 }
 
-/// How much of a draw is recorded.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Progress {
-    instance: u32,
-    primitive: u32,
+/// Why a draw was not recorded to its end.
+pub(super) enum Interruption {
+    /// The frame has taken its share. An empty one takes any patch.
+    Full,
+    Memory(OutOfMemory),
 }
 
-/// A table has no room left. An empty frame has room for any one patch.
-pub(super) struct Full;
-
-/// What the last draw gave to one stage.
-struct Latest {
-    uniforms: Option<(ProgramId, u64)>,
-    bindings: Buffer<Option<Binding>>,
-    arguments: Arguments,
+impl From<OutOfMemory> for Interruption {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Memory(error)
+    }
 }
 
 pub(super) struct Frame {
     pub target: Option<Target>,
-    /// What every colour attachment starts as.
-    pub clear_color: Option<[f32; 4]>,
-    pub calls: Buffer<Call>,
+    /// What each colour attachment starts as.
+    pub clear_colors: ClearColors,
+    /// Those that come after draws.
+    pub clears: HeapVec<ClearValues>,
+    /// Whether a draw samples an image that is also a colour attachment.
+    pub samples_target: bool,
+    pub calls: HeapVec<DrawCall>,
+    feeds: HeapVec<Feed>,
+    pub arguments: ArgumentTables,
     /// Each with the first patch after those that have it.
-    pub materials: Buffer<(Material, u32)>,
-    pub passes: Buffer<Pass>,
-    pub extents: Buffer<PassExtent>,
-    pub patches: Buffer<Patch>,
-    words: Buffer<u32>,
-    units: Buffer<Unit>,
-    latest: PerStage<Latest>,
-    /// A bit for each object in use. Several objects share each bit.
-    used: [u64; 16],
-    /// How many draws it holds at most.
-    most_draws: usize,
+    pub materials: HeapVec<(Material, u32)>,
+    pub passes: HeapVec<Pass>,
+    pub extents: HeapVec<PassExtent>,
+    pub patches: HeapVec<Patch>,
+    /// How many its patches have.
+    pub primitives: usize,
+    /// What is enough for any of them.
+    pub interpolated: Interpolated,
+    /// What its tables may hold.
+    most_bytes: usize,
 }
 
 impl Frame {
-    /// Bytes of the frame's memory for each draw that it can hold. The tables take about an eighth of that.
-    const BYTES_PER_DRAW: usize = 3072;
-    const WORDS_PER_DRAW: usize = 48;
-    const DRAWS_PER_TEXTURE: usize = 8;
-
     pub fn new(platform: &'static dyn Platform, limits: &Limits) -> Self {
-        let latest = || Latest { uniforms: None, bindings: Buffer::new(platform), arguments: Arguments::default() };
         Self {
             target: None,
-            clear_color: None,
-            calls: Buffer::new(platform),
-            materials: Buffer::new(platform),
-            passes: Buffer::new(platform),
-            extents: Buffer::new(platform),
-            patches: Buffer::new(platform),
-            words: Buffer::new(platform),
-            units: Buffer::new(platform),
-            latest: PerStage { vertex: latest(), fragment: latest() },
-            used: [0; 16],
-            most_draws: (Renderer::frame_bytes(limits) / Self::BYTES_PER_DRAW).clamp(4, Triangle::MOST_PATCHES / 2),
-        }
-    }
-
-    /// Makes room for draws with `pipeline`.
-    pub fn reserve_pipeline(&mut self, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
-        let draws = self.most_draws;
-        reserve_total(&mut self.calls, draws)?;
-        reserve_total(&mut self.materials, draws)?;
-        reserve_total(&mut self.patches, draws)?;
-        reserve_total(&mut self.passes, draws / 4)?;
-        reserve_total(&mut self.extents, self.passes.capacity())?;
-        reserve_total(&mut self.units, (draws / Self::DRAWS_PER_TEXTURE).max(2 * MAX_SAMPLERS))?;
-        reserve_total(&mut self.latest.vertex.bindings, MAX_SAMPLERS)?;
-        reserve_total(&mut self.latest.fragment.bindings, MAX_SAMPLERS)?;
-        let words =
-            pipeline.vertex.prepared_words() + pipeline.fragment.prepared_words() + pipeline.vertex.inputs().len();
-        reserve_total(&mut self.words, words.max(draws * Self::WORDS_PER_DRAW))
-    }
-
-    pub fn begin(&mut self, target: &Target) {
-        self.target = Some(*target);
-        self.note_use(Object::Context(target.context));
-        for attachment in target.framebuffer.attachments() {
-            self.note_use(Object::Image(attachment.image));
+            clear_colors: NO_CLEARS,
+            clears: HeapVec::new(platform),
+            samples_target: false,
+            calls: HeapVec::new(platform),
+            feeds: HeapVec::new(platform),
+            arguments: ArgumentTables::new(platform),
+            materials: HeapVec::new(platform),
+            passes: HeapVec::new(platform),
+            extents: HeapVec::new(platform),
+            patches: HeapVec::new(platform),
+            primitives: 0,
+            interpolated: Interpolated::default(),
+            most_bytes: (Renderer::frame_bytes(limits) / 6).min((Triangle::MOST_PATCHES - 1) * size_of::<Patch>()),
         }
     }
 
     pub fn reset(&mut self) {
-        (self.target, self.clear_color, self.used) = (None, None, [0; 16]);
+        self.target = None;
+        self.clear_colors = NO_CLEARS;
+        self.samples_target = false;
+        self.clears.clear();
         self.calls.clear();
+        self.feeds.clear();
+        self.arguments.clear();
         self.materials.clear();
         self.passes.clear();
         self.extents.clear();
         self.patches.clear();
-        self.words.clear();
-        self.units.clear();
-        for latest in [&mut self.latest.vertex, &mut self.latest.fragment] {
-            (latest.uniforms, latest.arguments) = (None, Arguments::default());
-            latest.bindings.clear();
-        }
+        self.primitives = 0;
+        self.interpolated = Interpolated::default();
     }
 
     pub fn has_draws(&self) -> bool {
         !self.patches.is_empty()
     }
 
-    /// False only if nothing recorded needs `object`.
-    pub fn may_use(&self, object: Object) -> bool {
-        let (word, bit) = self.use_bit(object);
-        self.used[word] & bit != 0
-    }
-
-    fn note_use(&mut self, object: Object) {
-        let (word, bit) = self.use_bit(object);
-        self.used[word] |= bit;
-    }
-
-    fn use_bit(&self, object: Object) -> (usize, u64) {
-        let number = match object {
-            Object::Context(id) => usize::from(id) * 4,
-            Object::Mesh(id) => usize::from(id) * 4 + 1,
-            Object::Image(id) => usize::from(id) * 4 + 2,
-            Object::Program(id) => usize::from(id) * 4 + 3,
-        };
-        (number / 64 % self.used.len(), 1 << (number % 64))
+    pub fn draws_into(&self, image: ImageId) -> bool {
+        self.target.as_ref().is_some_and(|target| target.framebuffer.attachments().any(|it| it.image == image))
     }
 
     #[inline(always)]
-    pub fn resources<'a>(&'a self, arguments: Arguments, images: &'a dyn Images) -> Resources<'a> {
-        let textures = Textures { units: &self.units[arguments.units.range()], images };
-        Resources { prepared: &self.words[arguments.words.range()], textures }
+    pub fn feeds(&self, call: &DrawCall) -> &[Feed] {
+        &self.feeds[call.feeds.range()]
     }
 
-    pub fn constants(&self, call: &Call) -> &[u32] {
-        &self.words[call.constants.range()]
+    pub fn is_full(&self) -> bool {
+        let geometry = size_of_val(&*self.calls) + size_of_val(&*self.feeds) + size_of_val(&*self.patches);
+        let pixels = size_of_val(&*self.materials) + size_of_val(&*self.passes) + size_of_val(&*self.clears);
+        geometry + pixels + self.arguments.bytes() > self.most_bytes
     }
 
-    /// Records `draw` from `progress` on, as far as there is room.
+    /// Records `draw` from `progress` on, or from its start, as far as there is room.
     pub fn record(
         &mut self,
-        (store, copies): (&Store, &Copies),
+        library: Library,
+        store: &Store,
         draw: &Draw,
         pipeline: &Pipeline,
         renderer: &mut Renderer,
-        progress: &mut Progress,
-    ) -> Result<(), Full> {
-        let (pass, library) = (Pass::new(store, draw, pipeline), Library { images: &store.images, copies });
+        progress: &mut Option<Progress>,
+    ) -> Result<(), Interruption> {
+        if self.is_full() {
+            return Err(Interruption::Full);
+        }
+        let pass = Pass::new(store, draw, pipeline);
         if pass.bounds.is_empty() {
             return Ok(());
         }
-        self.note_use(Object::Program(draw.program));
-        for mesh in [Some(draw.mesh), draw.instance_mesh].into_iter().flatten() {
-            self.note_use(Object::Mesh(mesh));
+        let most = renderer.reserve_patch(pipeline, draw)?;
+        self.record_material(library, draw, pipeline, renderer)?;
+        if self.passes.last() != Some(&pass) {
+            self.extents.reserve(1)?;
+            self.passes.push(pass)?;
+            self.extents.push(PassExtent::default())?;
         }
-        let arguments = self.record_arguments(library, draw, Stage::Fragment, &pipeline.fragment, renderer)?;
-        let needs_quads = pipeline.fragment.needs_quads(&self.units[arguments.units.range()]);
-        let (program, interpolated) = (draw.program, pipeline.interpolated as u8);
-        let material = Material { program, arguments, needs_quads };
-        if self.materials.last().is_none_or(|(last, _)| *last != material) {
-            append(&mut self.materials, 1, (material, 0))?;
-        }
-        let material = self.materials.len() as u32 - 1;
-        let pass = share_last(&mut self.passes, pass)?;
-        self.extents.resize(self.passes.len(), PassExtent::default()).map_err(|_| Full)?;
-        let call = Call {
-            program,
-            arguments: self.record_arguments(library, draw, Stage::Vertex, &pipeline.vertex, renderer)?,
-            mesh: draw.mesh,
-            instance_mesh: draw.instance_mesh,
-            constants: self.record_constants(draw, &pipeline.vertex)?,
-            primitive: draw.primitive,
-            first: draw.first,
-            count: draw.count,
-            viewport: Viewport::new(draw.viewport, draw.framebuffer),
-            cull: draw.state.cull,
-            front_face: draw.state.front_face,
-        };
-        let call = append(&mut self.calls, 1, call)?.start;
+        let call = self.record_call(library, store, draw, pipeline, renderer)?;
+        self.calls.push(call)?;
 
-        let (each, most) = (geometry::primitives(draw.primitive, draw.count), renderer.patch_primitives(pipeline));
-        while progress.instance < draw.instances && each > 0 {
-            let Progress { instance: first_instance, primitive: first_primitive } = *progress;
-            let instances = (most / each).clamp(1, draw.instances - first_instance);
-            let primitives = most.min(each - first_primitive);
-            let patch = Patch { call, material, pass, first_instance, instances, first_primitive, primitives };
-            append(&mut self.patches, 1, patch)?;
-            let (extent, end) = (&mut self.extents[pass as usize], self.patches.len() as u32);
-            self.materials[material as usize].1 = end;
-            *extent = PassExtent { end, interpolated: interpolated.max(extent.interpolated) };
-            progress.primitive += primitives;
-            if progress.primitive == each {
-                *progress = Progress { instance: first_instance + instances, primitive: 0 };
+        let progress = progress.get_or_insert_with(|| Progress::new(&call, &store.buffers));
+        let mut ahead = *progress;
+        while let Some(portion) = ahead.next(&call, &store.buffers, most) {
+            self.add_patch(portion, pipeline)?;
+            let has_scanned_much = ahead.scanned_since(progress);
+            *progress = ahead;
+            if !progress.is_done(&call) && (self.is_full() || has_scanned_much) {
+                return Err(Interruption::Full);
             }
         }
         Ok(())
     }
 
-    fn record_arguments(
+    /// Records `clear` after the draws so far, or nothing.
+    #[inline(never)]
+    pub fn record_clear(&mut self, store: &Store, clear: &Clear) -> Result<(), Interruption> {
+        let Some(Target { samples, .. }) = self.target.filter(|_| !self.is_full()) else {
+            return Err(Interruption::Full);
+        };
+        self.passes.reserve(1)?;
+        self.extents.reserve(1)?;
+        self.patches.reserve(1)?;
+        let depth = clear.framebuffer.depth.and_then(|depth| store.images.get(depth.image));
+        self.clears.push(ClearValues::new(clear, depth.map_or(0.0, |image| rounding_for(image.descriptor.format))))?;
+        self.patches.push(Patch { pass: self.passes.len() as u32, ..Patch::default() })?;
+        self.passes.push(Pass::of_clear(clear, self.clears.len() as u32 - 1, samples))?;
+        Ok(self.extents.push(PassExtent { end: self.patches.len() as u32, ..PassExtent::default() })?)
+    }
+
+    /// Gives the last call, material and pass one more patch.
+    fn add_patch(&mut self, portion: Portion, pipeline: &Pipeline) -> Result<(), OutOfMemory> {
+        let (call, material, pass) = (self.calls.len() - 1, self.materials.len() - 1, self.passes.len() - 1);
+        self.patches.push(Patch { call: call as u32, material: material as u32, pass: pass as u32, portion })?;
+        let (extent, end) = (&mut self.extents[pass], self.patches.len() as u32);
+        *extent = PassExtent { end, interpolated: extent.interpolated.with(pipeline.interpolated) };
+        self.materials[material].1 = end;
+        self.primitives = self.primitives.saturating_add((portion.primitives * portion.instances) as usize);
+        self.interpolated = self.interpolated.with(pipeline.interpolated);
+        Ok(())
+    }
+
+    /// Makes that of `draw` the last.
+    fn record_material(
         &mut self,
         library: Library,
         draw: &Draw,
-        stage: Stage,
-        shader: &Shader,
+        pipeline: &Pipeline,
         renderer: &mut Renderer,
-    ) -> Result<Arguments, Full> {
-        let bindings = *draw.textures.of(stage);
-        if *self.latest.of(stage).bindings != *bindings {
-            self.record_textures(library, stage, bindings)?;
+    ) -> Result<(), OutOfMemory> {
+        let arguments = self.arguments.record(library, draw, Stage::Fragment, &pipeline.fragment, renderer)?;
+        if self.materials.last().is_none_or(|(last, _)| (last.program, last.arguments) != (draw.program, arguments)) {
+            let needs_quads = pipeline.fragment.needs_quads(self.arguments.units(arguments));
+            self.materials.push((Material { program: draw.program, arguments, needs_quads }, 0))?;
         }
-        let (latest, uniforms) = (self.latest.of_mut(stage), Some((draw.program, *draw.uniform_revisions.of(stage))));
-        if latest.uniforms != uniforms {
-            let words = append(&mut self.words, shader.prepared_words(), 0)?;
-            renderer.prepare(shader, draw.uniforms.of(stage), &mut self.words[words.range()]);
-            (latest.uniforms, latest.arguments.words) = (uniforms, words);
+        Ok(())
+    }
+
+    /// Records what the vertex shader of `draw` reads.
+    pub fn record_call(
+        &mut self,
+        library: Library,
+        store: &Store,
+        draw: &Draw,
+        pipeline: &Pipeline,
+        renderer: &mut Renderer,
+    ) -> Result<DrawCall, OutOfMemory> {
+        let start = self.feeds.len();
+        for attribute in pipeline.attributes.iter() {
+            self.feeds.push(Feed::new(&draw.attributes[usize::from(attribute.location)], &store.buffers))?;
         }
-        Ok(latest.arguments)
+        Ok(DrawCall {
+            program: draw.program,
+            arguments: self.arguments.record(library, draw, Stage::Vertex, &pipeline.vertex, renderer)?,
+            feeds: Span::new(start..self.feeds.len()),
+            indices: IndexStream::of(draw, &store.buffers),
+            primitive: draw.primitive,
+            first: draw.first,
+            count: draw.count,
+            instances: draw.instances,
+            viewport: Viewport::new(draw),
+            line_width: draw.raster.line_width,
+            cull: draw.state.cull,
+            front_face: draw.state.front_face,
+        })
     }
-
-    #[inline(never)]
-    fn record_textures(&mut self, library: Library, stage: Stage, bindings: &[Option<Binding>]) -> Result<(), Full> {
-        let start = self.units.len() as u32;
-        for &binding in bindings {
-            let unit = append(&mut self.units, 1, Unit::UNBOUND)?.start as usize;
-            if let Some(binding) = binding {
-                self.units[unit].bind(library, binding);
-                self.note_use(Object::Image(binding.image));
-            }
-        }
-        let latest = self.latest.of_mut(stage);
-        latest.arguments.units = Span { start, len: bindings.len() as u32 };
-        latest.bindings.clear();
-        latest.bindings.extend_from_slice(bindings).map_err(|_| Full)
-    }
-
-    fn record_constants(&mut self, draw: &Draw, shader: &Shader) -> Result<Span, Full> {
-        let span = append(&mut self.words, shader.inputs().len(), 0)?;
-        for (word, port) in self.words[span.range()].iter_mut().zip(shader.inputs()) {
-            if let Signal::Location(location) = port.signal {
-                *word = draw.constant_attributes[usize::from(location)][usize::from(port.component)];
-            }
-        }
-        Ok(span)
-    }
-}
-
-/// Gives `table` room for `total` items.
-pub(super) fn reserve_total<T>(table: &mut Buffer<T>, total: usize) -> Result<(), OutOfMemory> {
-    table.reserve(total.saturating_sub(table.len()))
-}
-
-/// Adds `len` copies of `item`, without allocating.
-fn append<T: Copy>(table: &mut Buffer<T>, len: usize, item: T) -> Result<Span, Full> {
-    let start = table.len();
-    if start + len > table.capacity() {
-        return Err(Full);
-    }
-    table.resize(start + len, item).map_err(|_| Full)?;
-    Ok(Span { start: start as u32, len: len as u32 })
-}
-
-/// The place of `item`, which is added unless it equals the last one.
-fn share_last<T: Copy + PartialEq>(table: &mut Buffer<T>, item: T) -> Result<u32, Full> {
-    if table.last() != Some(&item) {
-        append(table, 1, item)?;
-    }
-    Ok(table.len() as u32 - 1)
 }

@@ -19,9 +19,25 @@ pub(super) const TILE_BLOCKS: usize = SIDE_BLOCKS * SIDE_BLOCKS;
 pub(super) const SUBPIXEL_BITS: u32 = 8;
 pub(super) const SUBPIXELS: i32 = 1 << SUBPIXEL_BITS;
 
+pub(super) const MOST_SAMPLES: usize = 4;
+
+/// The subpixels from a pixel's centre to each of its samples: the rotated grid that GPUs use.
+pub(super) const SAMPLE_OFFSETS: [[i32; 2]; MOST_SAMPLES] = [[-32, -96], [96, -32], [-96, 32], [32, 96]];
+
 /// The column and the row of each lane in its block.
 pub(super) const LANE_X: [i32; WIDTH] = [0, 1, 0, 1, 2, 3, 2, 3];
 pub(super) const LANE_Y: [i32; WIDTH] = [0, 0, 1, 1, 0, 0, 1, 1];
+
+/// For each set of lanes, a mask with a byte for each.
+pub(super) static BYTE_MASKS: [[u8; WIDTH]; 256] = {
+    let mut masks = [[0; WIDTH]; 256];
+    let mut at = 0;
+    while at < 256 * WIDTH {
+        masks[at / WIDTH][at % WIDTH] = ((at / WIDTH) >> (at % WIDTH) & 1) as u8 * u8::MAX;
+        at += 1;
+    }
+    masks
+};
 
 /// A word for each pixel of a tile. Any `u8` is a block of it.
 pub(super) type Plane = [Words; TILE_BLOCKS];
@@ -76,6 +92,22 @@ impl Bounds {
 
     pub fn is_empty(self) -> bool {
         self.low[0] > self.high[0] || self.low[1] > self.high[1]
+    }
+
+    /// The lanes of the blocks in a `column` of them whose pixels lie between its sides. It must reach that column.
+    #[inline(always)]
+    pub fn lanes_in_column(self, column: usize) -> u8 {
+        const FROM: [u8; BLOCK_WIDTH] = [0xff, 0xfa, 0xf0, 0xa0];
+        const UP_TO: [u8; BLOCK_WIDTH] = [0x05, 0x0f, 0x5f, 0xff];
+        let left = (column * BLOCK_WIDTH) as i32;
+        FROM[(self.low[0] - left).clamp(0, 3) as usize] & UP_TO[(self.high[0] - left).clamp(0, 3) as usize]
+    }
+
+    /// The same for a `row` of blocks.
+    #[inline(always)]
+    pub fn lanes_in_row(self, row: usize) -> u8 {
+        let bottom = (row * BLOCK_HEIGHT) as i32;
+        (if self.low[1] <= bottom { 0x33 } else { 0 }) | (if self.high[1] > bottom { 0xcc } else { 0 })
     }
 
     /// The part in the tile whose first pixel is `origin`, counted from there.

@@ -1,14 +1,15 @@
 //! A program, translated, and how its stages connect.
 
-use super::shader::{Port, Shader, Signal, SpareRow, Variant};
-use super::simd::native::Encoding;
-use super::simd::{Level, RowId};
+use super::shader::pattern::TintPattern;
+use super::shader::{IoScalar, Shader, Signal, SpareRow, Variant};
+use super::simd::encoder::Encoding;
+use super::simd::{Level, Operands, RowId, WIDTH};
 use crate::Limits;
 use crate::backend::{Error, MAX_COLOR_OUTPUTS};
 use crate::csir::{BuiltIn, Interpolation};
-use crate::mem::{Boxed, Buffer, with_scratch};
+use crate::mem::{Boxed, HeapVec, OutOfMemory, with_scratch};
 use crate::platform::Platform;
-use crate::program::{Executable, StageCode};
+use crate::program::{Executable, OutputSource, StageCode};
 
 /// One scalar that goes from vertices to pixels.
 #[derive(Clone, Copy, Debug)]
@@ -16,25 +17,85 @@ pub(super) struct Varying {
     /// Where it is once the vertex is shaded and placed.
     pub source: RowId,
     /// Where the fragment shader wants it.
-    pub input: Port,
+    pub input: IoScalar,
+}
+
+/// Four varyings that are interpolated alike. The last ones may be padding.
+pub(super) type VaryingSlot = [Varying; 4];
+
+impl Varying {
+    #[inline(always)]
+    pub fn is_padding(&self) -> bool {
+        self.input.row == Operands::UNWANTED
+    }
+}
+
+/// What is worked out for each triangle that shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Interpolated {
+    /// The smooth varyings, and if there are any, 1 / w before them.
+    pub numbers: u8,
+    /// Whether it takes equations without perspective: for linear varyings, or for the fragment coordinate's z or w.
+    pub on_screen: bool,
+}
+
+impl Interpolated {
+    /// What is enough for both.
+    pub fn with(self, other: Self) -> Self {
+        Self { numbers: self.numbers.max(other.numbers), on_screen: self.on_screen | other.on_screen }
+    }
+}
+
+/// Where the vertex shader wants the components of one attribute.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AttributeRows {
+    pub location: u8,
+    pub rows: [RowId; 4],
+}
+
+/// One scalar that transform feedback copies.
+#[cfg(feature = "gles")]
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CapturedWord {
+    pub source: RowId,
+    pub buffer: u8,
+    /// The bytes before it in a vertex's record, and those of the whole record.
+    pub offset: u32,
+    pub stride: u32,
 }
 
 pub(super) struct Pipeline {
     pub vertex: Boxed<Shader>,
     pub fragment: Boxed<Shader>,
-    /// Those that the fragment shader reads, in their order in a vertex. The first `smooth` have perspective, and are
-    /// in the order of their rows. The linear ones follow, with `gl_FragCoord.z` among them, and then the flat ones.
-    pub varyings: Buffer<Varying>,
-    pub smooth: usize,
-    /// How many are not flat.
-    pub interpolated: usize,
+    /// Those that the vertex shader reads. Inputs that share a location each have their own.
+    pub attributes: HeapVec<AttributeRows>,
+    pub vertex_index: Option<RowId>,
+    pub instance_index: Option<RowId>,
+    #[cfg(feature = "gles")]
+    pub captured: HeapVec<CapturedWord>,
+    /// Those that the fragment shader reads, in their order in a vertex: smooth ones, which have perspective, linear ones
+    /// and flat ones. Each kind is padded to whole slots.
+    pub varyings: HeapVec<Varying>,
+    pub first_linear: usize,
+    pub first_flat: usize,
+    pub interpolated: Interpolated,
+    /// The row for each of its numbers, padded to whole vectors.
+    pub smooth_rows: HeapVec<RowId>,
+    /// The same with only those that are taken at the centroid. Empty if none is.
+    pub centroid_rows: HeapVec<RowId>,
+    /// Which of them are the components of `gl_PointCoord`.
+    pub point_coord: [Option<usize>; 2],
+    /// Whether one of them is `gl_PrimitiveID`, so that primitives cannot share vertices.
+    pub numbers_primitives: bool,
     /// The fragment shader's other inputs.
-    pub built_ins: Buffer<Port>,
+    pub built_ins: HeapVec<IoScalar>,
     pub position: [RowId; 4],
     pub point_size: RowId,
     /// The red, green, blue and alpha for each attachment.
     pub colors: [[Option<RowId>; 4]; MAX_COLOR_OUTPUTS],
     pub depth: Option<RowId>,
+    /// That of the fragment shader, whose inputs go by their places among the varyings.
+    pub pattern: Option<TintPattern>,
     pub fragment_coord_from_top: bool,
 }
 
@@ -58,6 +119,11 @@ impl Pipeline {
                 read.locations[usize::from(location)] |= 1 << port.component;
             }
         }
+        for output in executable.capture.outputs.iter() {
+            if let OutputSource::Location(location) = output.source {
+                read.locations[usize::from(location)] |= ((1 << output.components) - 1) << output.first_component;
+            }
+        }
         Self::connect(platform, executable, translate(&executable.stages.vertex, &read)?, fragment)
     }
 
@@ -68,28 +134,39 @@ impl Pipeline {
         vertex: Boxed<Shader>,
         fragment: Boxed<Shader>,
     ) -> Result<Boxed<Self>, Error> {
-        let or_zeros = |row: Option<RowId>| row.unwrap_or(SpareRow::Zeros.id());
-        let is_flat = |varying: &Varying| varying.input.interpolation == Interpolation::Flat;
-        let order = |varying: &Varying| (!varying.input.is_smooth(), is_flat(varying), varying.input.row);
-        let (mut varyings, mut built_ins) = (Buffer::new(platform), Buffer::new(platform));
-        for &input in fragment.inputs() {
-            match (input.signal, input.component) {
-                (Signal::Location(_) | Signal::BuiltIn(BuiltIn::PointCoord), component) => {
-                    let source = or_zeros(output(&vertex, input.signal)[usize::from(component)]);
-                    varyings.insert_in_order(Varying { source, input }, order)?;
-                }
-                (Signal::BuiltIn(BuiltIn::FragmentCoord), 2) => {
-                    let input = Port { interpolation: Interpolation::Linear, ..input };
-                    varyings.insert_in_order(Varying { source: SpareRow::Depth.id(), input }, order)?;
-                }
-                _ => built_ins.push(input)?,
-            }
-        }
+        let mut varyings = HeapVec::new(platform);
+        let first_linear = add_varyings(&mut varyings, &vertex, &fragment, Interpolation::Perspective)?;
+        let first_flat = add_varyings(&mut varyings, &vertex, &fragment, Interpolation::Linear)?;
+        add_varyings(&mut varyings, &vertex, &fragment, Interpolation::Flat)?;
+        let mut built_ins = HeapVec::new(platform);
+        built_ins.extend(fragment.inputs().iter().copied().filter(|input| interpolation_of(input).is_none()))?;
+        let smooth = &varyings[..varyings[..first_linear].partition_point(|varying| !varying.is_padding())];
+        let find = |built_in, component| {
+            let wanted = (Signal::BuiltIn(built_in), component);
+            varyings.iter().position(|it| !it.is_padding() && (it.input.signal, it.input.component) == wanted)
+        };
         let color =
             |at: usize| output(&fragment, Signal::Location(if executable.broadcasts_color { 0 } else { at as u8 }));
+        let input =
+            |built_in| vertex.inputs().iter().find(|it| it.signal == Signal::BuiltIn(built_in)).map(|it| it.row);
+        let place_of = |row| varyings.iter().position(|varying| varying.input.row == row).map(|place| place as u16);
         let pipeline = Self {
-            smooth: varyings.iter().filter(|varying| varying.input.is_smooth()).count(),
-            interpolated: varyings.iter().filter(|varying| !is_flat(varying)).count(),
+            pattern: fragment.pattern.and_then(|pattern| pattern.renumbered(place_of)),
+            attributes: attributes(platform, &vertex)?,
+            vertex_index: input(BuiltIn::VertexIndex),
+            instance_index: input(BuiltIn::InstanceIndex),
+            #[cfg(feature = "gles")]
+            captured: captured(platform, executable, &vertex)?,
+            first_linear,
+            first_flat,
+            interpolated: Interpolated {
+                numbers: if smooth.is_empty() { 0 } else { 1 + smooth.len() as u8 },
+                on_screen: first_linear < first_flat || built_ins.iter().any(|input| input.component >= 2),
+            },
+            smooth_rows: rows_by_number(platform, smooth, |_| true)?,
+            centroid_rows: rows_by_number(platform, smooth, |input| input.at_centroid)?,
+            point_coord: [find(BuiltIn::PointCoord, 0), find(BuiltIn::PointCoord, 1)],
+            numbers_primitives: find(BuiltIn::PrimitiveId, 0).is_some(),
             varyings,
             built_ins,
             position: output(&vertex, Signal::BuiltIn(BuiltIn::Position)).map(or_zeros),
@@ -103,15 +180,114 @@ impl Pipeline {
         Ok(Boxed::new(platform, pipeline)?)
     }
 
+    #[inline(always)]
+    pub fn slots(&self) -> &[VaryingSlot] {
+        self.varyings.as_chunks().0
+    }
+
+    /// Whether the fragment shader has any inputs but smooth varyings at the centres of its pixels.
+    #[inline(always)]
+    pub fn has_other_inputs(&self) -> bool {
+        self.first_linear < self.varyings.len() || !self.built_ins.is_empty() || !self.centroid_rows.is_empty()
+    }
+
     /// The slots of a shaded vertex: its place on the screen, and then the varyings.
     pub fn vertex_slots(&self) -> usize {
-        1 + self.varyings.len().div_ceil(4)
+        1 + self.slots().len()
     }
 
     /// Whether a fragment's fate is known only once it is shaded.
     pub fn tests_late(&self) -> bool {
         self.fragment.discards() || self.depth.is_some()
     }
+}
+
+#[inline(never)]
+fn attributes(platform: &'static dyn Platform, vertex: &Shader) -> Result<HeapVec<AttributeRows>, OutOfMemory> {
+    let mut attributes = HeapVec::<AttributeRows>::new(platform);
+    for input in vertex.inputs() {
+        let (Signal::Location(location), component) = (input.signal, usize::from(input.component)) else { continue };
+        let has_room = |it: &AttributeRows| it.location == location && it.rows[component] == Operands::UNWANTED;
+        let at = attributes.iter().position(has_room).unwrap_or(attributes.len());
+        if at == attributes.len() {
+            attributes.push(AttributeRows { location, rows: [Operands::UNWANTED; 4] })?;
+        }
+        attributes[at].rows[component] = input.row;
+    }
+    Ok(attributes)
+}
+
+#[cfg(feature = "gles")]
+#[inline(never)]
+fn captured(
+    platform: &'static dyn Platform,
+    executable: &Executable,
+    vertex: &Shader,
+) -> Result<HeapVec<CapturedWord>, OutOfMemory> {
+    let mut words = HeapVec::new(platform);
+    for captured in executable.capture.outputs.iter() {
+        let signal = match captured.source {
+            OutputSource::Position => Signal::BuiltIn(BuiltIn::Position),
+            OutputSource::PointSize => Signal::BuiltIn(BuiltIn::PointSize),
+            OutputSource::Location(location) => Signal::Location(location),
+        };
+        let (buffer, stride) = (captured.buffer, executable.capture.strides[usize::from(captured.buffer)]);
+        let rows = output(vertex, signal).into_iter().skip(captured.first_component.into());
+        for (row, offset) in rows.take(captured.components.into()).zip((captured.offset..).step_by(size_of::<u32>())) {
+            words.push(CapturedWord { source: or_zeros(row), buffer, offset, stride })?;
+        }
+    }
+    Ok(words)
+}
+
+/// How a fragment shader's `input` is interpolated, if vertices carry it.
+fn interpolation_of(input: &IoScalar) -> Option<Interpolation> {
+    match input.signal {
+        Signal::Location(_) => Some(input.interpolation),
+        Signal::BuiltIn(BuiltIn::PointCoord) => Some(Interpolation::Perspective),
+        Signal::BuiltIn(BuiltIn::PrimitiveId) => Some(Interpolation::Flat),
+        Signal::BuiltIn(_) => None,
+    }
+}
+
+/// Adds those of one `kind`, in whole slots. Gives how many there are then.
+fn add_varyings(
+    varyings: &mut HeapVec<Varying>,
+    vertex: &Shader,
+    fragment: &Shader,
+    kind: Interpolation,
+) -> Result<usize, OutOfMemory> {
+    for &input in fragment.inputs().iter().filter(|input| interpolation_of(input) == Some(kind)) {
+        let source = match input.signal {
+            Signal::BuiltIn(BuiltIn::PrimitiveId) => SpareRow::PrimitiveNumbers.id(),
+            signal => or_zeros(output(vertex, signal)[usize::from(input.component)]),
+        };
+        varyings.push(Varying { source, input: IoScalar { interpolation: kind, ..input } })?;
+    }
+    if let Some(&last) = varyings.last() {
+        let padding = Varying { source: or_zeros(None), input: IoScalar { row: Operands::UNWANTED, ..last.input } };
+        varyings.resize(varyings.len().next_multiple_of(4), padding)?;
+    }
+    Ok(varyings.len())
+}
+
+/// The rows of those `smooth` varyings that are `wanted`, each at its number. Empty if none is.
+#[inline(never)]
+fn rows_by_number(
+    platform: &'static dyn Platform,
+    smooth: &[Varying],
+    wanted: fn(&IoScalar) -> bool,
+) -> Result<HeapVec<RowId>, OutOfMemory> {
+    let mut rows = HeapVec::new(platform);
+    for (at, varying) in smooth.iter().enumerate().filter(|(_, varying)| wanted(&varying.input)) {
+        rows.resize((1 + smooth.len()).next_multiple_of(WIDTH), Operands::UNWANTED)?;
+        rows[1 + at] = varying.input.row;
+    }
+    Ok(rows)
+}
+
+fn or_zeros(row: Option<RowId>) -> RowId {
+    row.unwrap_or(SpareRow::Zeros.id())
 }
 
 /// The row of each component of `signal`.

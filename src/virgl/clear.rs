@@ -1,15 +1,18 @@
-//! Clears. The host's own ignores the scissor and the colour mask, so those draw a triangle.
+//! Clears. The host's own ignores the scissor and the masks, and takes every colour for floats. The others draw a
+//! triangle.
 
 use zerocopy::IntoBytes;
 
-use super::draw::{Source, Span};
-use super::programs::Shaders;
+use super::attributes::Source;
+use super::draw::Span;
+use super::framebuffer::Targets;
+use super::images::Texture;
 use super::protocol::{Command, Stage, pack};
-use super::session::{UTILITY_TRIANGLE, stored};
-use super::{ResourceId, Session, state};
+use super::renderer::utility;
+use super::{Session, state};
 use crate::backend::{
-    Clear, ColorMask, Compare, Element, Error, Format, MAX_COLOR_OUTPUTS, Primitive, Region, State, Stencil,
-    StencilFace, StencilOp, Store,
+    Clear, Compare, Error, Format, Primitive, Raster, Region, State, Stencil, StencilFace, StencilOp, Store,
+    VertexFormat,
 };
 use crate::program::{PerStage, Slot};
 
@@ -38,66 +41,91 @@ END
 \0";
 
 impl Session<'_> {
+    #[inline(never)]
     pub(super) fn encode_clear(&mut self, store: &Store, clear: &Clear) -> Result<(), Error> {
-        let attached = self.set_framebuffer(store, clear.framebuffer)?;
-        // The bits for each attachment, which differ where floats and integers mix.
-        let mut colors = [[0; 4]; MAX_COLOR_OUTPUTS];
-        let mut common = None;
-        let mut alike = true;
-        for (bits, attachment) in colors.iter_mut().zip(&clear.framebuffer.colors) {
-            if let (Some(color), Some(attachment)) = (clear.color, attachment) {
-                *bits = state::color(color, stored(store.images.get(attachment.image))?.descriptor.format);
-                alike &= *common.get_or_insert(*bits) == *bits;
-            }
+        if clear.framebuffer.attachments().next().is_none() {
+            return Ok(());
         }
-        if clear.scissor.is_none() && alike && (common.is_none() || clear.color_mask.is_all()) {
-            self.clear_whole(common.map(|bits| (attached, bits)), clear.depth, clear.stencil)
-        } else {
-            self.clear_by_drawing(clear, &colors)
+        // With all colours bound, the framebuffer stays as the draws around the clear have it.
+        let targets = self.set_framebuffer(store, clear.framebuffer, u8::MAX)?;
+        let having = |wanted: &dyn Fn(Option<Slot>) -> bool| {
+            (0..clear.colors.len()).fold(0, |bits, index| bits | u8::from(wanted(clear.colors[index])) << index)
+        };
+        let cleared = having(&|color| color.is_some()) & targets.colors;
+        let is_plain = clear.scissor.is_none()
+            && !targets.is_larger
+            && cleared & targets.integer == 0
+            && (cleared == 0 || clear.color_mask.is_all())
+            && (clear.stencil.is_none() || clear.stencil_mask == u8::MAX);
+        if !is_plain {
+            let targets = self.set_framebuffer(store, clear.framebuffer, cleared)?;
+            return self.clear_by_drawing(clear, targets);
+        }
+        // One command for each colour, of which the last takes depth and stencil along.
+        let mut left = cleared;
+        loop {
+            let color = clear.colors.get(left.trailing_zeros() as usize).copied().flatten();
+            let alike = having(&|other| other == color) & left;
+            left &= !alike;
+            if left == 0 {
+                return self.clear_whole(alike, color.unwrap_or_default(), clear.depth, clear.stencil);
+            }
+            self.clear_whole(alike, color.unwrap_or_default(), None, None)?;
         }
     }
 
-    /// `color` has a bit for each attachment, and their value.
-    fn clear_whole(&mut self, color: Option<(u8, Slot)>, depth: Option<f32>, stencil: Option<u8>) -> Result<(), Error> {
-        let (attachments, [red, green, blue, alpha]) = color.unwrap_or_default();
-        let buffers = pack([(depth.is_some().into(), 0), (stencil.is_some().into(), 1), (attachments.into(), 2)]);
+    /// `colors` has a bit for each attachment that takes `color`.
+    fn clear_whole(&mut self, colors: u8, color: Slot, depth: Option<f32>, stencil: Option<u8>) -> Result<(), Error> {
+        let buffers = pack([(depth.is_some().into(), 0), (stencil.is_some().into(), 1), (colors.into(), 2)]);
+        let [red, green, blue, alpha] = color;
         let [low, high]: [u32; 2] = zerocopy::transmute!(f64::from(depth.unwrap_or(0.0)));
         self.emit(Command::Clear, &[buffers, red, green, blue, alpha, low, high, stencil.unwrap_or(0).into()])
     }
 
-    pub(super) fn zero_layer(&mut self, resource: ResourceId, format: Format, layer: Region) -> Result<(), Error> {
-        let surface = self.surface(resource, format, layer.level, layer.layer)?;
+    pub(super) fn zero_layer(&mut self, texture: Texture, format: Format, layer: Region) -> Result<(), Error> {
+        let surface = self.surface(texture, layer.level, layer.layer)?;
         if format.is_depth() {
             self.set(Command::Framebuffer, &[0, surface])?;
-            self.clear_whole(None, Some(0.0), Some(0))
+            self.clear_whole(0, [0; 4], Some(0.0), Some(0))
         } else {
             self.set(Command::Framebuffer, &[1, 0, surface])?;
-            self.clear_whole(Some((1, [0; 4])), None, None)
+            self.clear_whole(1, [0; 4], None, None)
         }
     }
 
     #[inline(never)]
-    fn clear_by_drawing(&mut self, clear: &Clear, colors: &[Slot]) -> Result<(), Error> {
-        if !self.renderer.has_clear_shaders {
-            self.create_shaders(Shaders::CLEAR, PerStage { vertex: VERTEX_SHADER, fragment: FRAGMENT_SHADER })?;
-            self.renderer.has_clear_shaders = true;
-        }
-        let replace = |reference| StencilFace { reference, pass: StencilOp::Replace, ..StencilFace::default() };
+    fn clear_by_drawing(&mut self, clear: &Clear, targets: Targets) -> Result<(), Error> {
+        let shaders = match self.renderer.clear_shaders {
+            Some(shaders) => shaders,
+            None => self.create_shaders(PerStage { vertex: VERTEX_SHADER, fragment: FRAGMENT_SHADER })?,
+        };
+        self.renderer.clear_shaders = Some(shaders);
+        let replace = |reference| {
+            let write_mask = clear.stencil_mask;
+            let face = StencilFace { reference, write_mask, pass: StencilOp::Replace, ..StencilFace::default() };
+            Stencil { front: face, back: face }
+        };
+        let whole = clear.framebuffer.whole();
         let state = State {
             depth_test: clear.depth.map(|_| Compare::Always),
-            stencil: clear.stencil.map(replace).map(|face| Stencil { front: face, back: face }),
-            scissor: clear.scissor,
-            color_mask: if clear.color.is_some() { clear.color_mask } else { ColorMask::empty() },
+            stencil: clear.stencil.map(replace),
+            scissor: Some(clear.scissor.unwrap_or(whole)),
+            color_mask: clear.color_mask,
             ..State::default()
         };
-        self.set_state(&state, u8::MAX, false)?;
+        self.set_state(&state, &Raster::DEFAULT, targets, false)?;
         // A range of one depth gives that depth exactly.
-        let depth = clear.depth.unwrap_or(0.0);
-        self.set(Command::Viewport, &state::viewport(clear.framebuffer.whole(), depth, depth))?;
-        self.bind_shaders(Shaders::CLEAR)?;
-        self.set_constants(Stage::Fragment, colors)?;
-        let (element, stride) = (Element::floats(0, 2, UTILITY_TRIANGLE), TRIANGLE[0].as_bytes().len() as u32);
-        self.set_sources(&[Source { buffer: self.renderer.utility, element, stride, per_instance: false }])?;
-        self.emit_draw(&Span { primitive: Primitive::Triangles, first_vertex: Some(0), count: 3, instances: 1 })
+        self.set(Command::Viewport, &state::viewport(whole, [clear.depth.unwrap_or(0.0); 2]))?;
+        self.bind_shaders(shaders)?;
+        self.set_constants(Stage::Fragment, &clear.colors.map(Option::unwrap_or_default), &[])?;
+        self.set_sources(&[Source {
+            buffer: self.renderer.utility,
+            offset: utility::TRIANGLE,
+            stride: TRIANGLE[0].as_bytes().len() as u32,
+            format: VertexFormat::floats(2),
+            divisor: 0,
+        }])?;
+        self.count_samples_for(None)?;
+        self.emit_draw(&Span { primitive: Primitive::Triangles, indices: None, first: 0, count: 3, instances: 1 })
     }
 }

@@ -1,11 +1,11 @@
 //! A [`Gpu`], with everything that we hold on it.
 
+use super::renderer::Renderer;
 use super::screen::Picture;
-use super::session::Renderer;
-use super::{Gpu, GpuError, ResourceId, Session};
-use crate::backend::{Error, Store};
-use crate::limits::{Limits, work_allowed};
-use crate::mem::Boxed;
+use super::{Gpu, GpuError, ResourceId, Session, Tables};
+use crate::backend::Error;
+use crate::limits::Limits;
+use crate::mem::{Boxed, Erased};
 use crate::platform::Platform;
 
 /// What has gone to the device, and what it holds now.
@@ -51,10 +51,8 @@ pub(super) fn lacking(what: &'static str) -> impl Fn(GpuError) -> Error {
 /// The part of a device that outlasts its renderer.
 pub(super) struct Port {
     pub platform: &'static dyn Platform,
-    pub gpu: &'static mut dyn Gpu,
+    pub gpu: Erased<dyn Gpu>,
     pub counters: Counters,
-    /// The budget of each frame.
-    pub frame_work: u64,
     /// What we have on the scanout.
     pub shown: Option<ResourceId>,
 }
@@ -67,23 +65,9 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn new(platform: &'static dyn Platform, gpu: &'static mut dyn Gpu, limits: &Limits) -> Self {
-        let port = Port {
-            platform,
-            gpu,
-            counters: Counters::default(),
-            frame_work: work_allowed(limits.frame_work),
-            shown: None,
-        };
+    pub fn new(platform: &'static dyn Platform, gpu: Erased<dyn Gpu>) -> Self {
+        let port = Port { platform, gpu, counters: Counters::default(), shown: None };
         Self { port, picture: None, renderer: None }
-    }
-
-    /// They hold at once, also for frames that are under way.
-    pub fn set_limits(&mut self, limits: &Limits) {
-        self.port.frame_work = work_allowed(limits.frame_work);
-        if let Some(renderer) = &mut self.renderer {
-            renderer.accounts.values_mut().for_each(|account| account.set_limit(self.port.frame_work));
-        }
     }
 
     /// Starts VirGL, unless it runs already, and makes sure that the host runs commands.
@@ -92,24 +76,18 @@ impl Device {
             return Ok(());
         }
         let renderer = self.renderer.insert(Renderer::open(&mut self.port)?);
-        let started = Session { port: &mut self.port, renderer }.set_up();
-        started.inspect_err(|_| self.close_renderer())
+        let tables = &mut Tables::new(self.port.platform, &Limits::GENERAL);
+        let started = Session { port: &mut self.port, renderer, tables }.set_up();
+        started.inspect_err(|_| self.stop())
     }
 
     /// The back end, while VirGL runs. After [`Error::Lost`], only [`stop`](Self::stop) is of use.
-    pub fn renderer(&mut self) -> Option<Session<'_>> {
-        Some(Session { port: &mut self.port, renderer: self.renderer.as_mut()? })
+    pub fn session<'d>(&'d mut self, tables: &'d mut Tables) -> Option<Session<'d>> {
+        Some(Session { port: &mut self.port, renderer: self.renderer.as_mut()?, tables })
     }
 
-    /// Ends VirGL. Images whose newest texels were on the GPU alone are cleared.
-    pub fn stop(&mut self, store: &mut Store) {
-        if let Some(mut session) = self.renderer() {
-            session.clear_unfetched(store);
-        }
-        self.close_renderer();
-    }
-
-    fn close_renderer(&mut self) {
+    /// Ends VirGL, with all that only the GPU had.
+    pub fn stop(&mut self) {
         if let Some(renderer) = self.renderer.take() {
             Renderer::close(renderer, &mut self.port);
         }
@@ -129,7 +107,7 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        self.close_renderer();
+        self.stop();
         if let Some(picture) = self.picture.take() {
             _ = picture.destroy(&mut self.port);
         }

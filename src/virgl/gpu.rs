@@ -18,12 +18,14 @@ pub enum GpuError {
     Unsupported,
     /// There is no DMA memory, or no id, left.
     Exhausted,
-    /// The device answered with an error.
+    /// The device, or its driver, answered with an error.
     Refused,
     /// The answer fits no request.
     Garbled,
     /// No answer came in time. The device may still carry out the request.
     Timeout,
+    /// The device has stopped, and says so in its status.
+    NeedsReset,
 }
 
 impl GpuError {
@@ -34,6 +36,7 @@ impl GpuError {
             Self::Refused => "the device refused a request",
             Self::Garbled => "the device sent a reply that makes no sense",
             Self::Timeout => "the device did not answer in time",
+            Self::NeedsReset => "the device needs a reset",
         }
     }
 }
@@ -117,7 +120,7 @@ impl Dma {
     /// # Safety
     ///
     /// `memory` is initialised, and valid for reads and writes until [`Gpu::free_dma`] takes the value back. Nothing
-    /// else uses it, but for the device during a transfer.
+    /// else uses it, but for the device while it carries out a request.
     pub const unsafe fn new(memory: NonNull<[u8]>, id: u64) -> Self {
         Self { memory, id }
     }
@@ -137,7 +140,7 @@ impl Dma {
     }
 
     pub(super) fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: as `new` was promised. Transfers end with their call, and after one that did not we look no more.
+        // SAFETY: as `new` was promised. The back end keeps off the parts that requests under way use.
         unsafe { self.memory.as_mut() }
     }
 }
@@ -146,6 +149,8 @@ impl Dma {
 ///
 /// Each call returns when the device has answered, or with [`GpuError::Timeout`] at a deadline. The device carries out
 /// requests in order. An `Ok` need not mean that one worked, since QEMU says so of nearly all: the back end checks.
+///
+/// A resource that is [refused](GpuError::Refused) fails only the call that needs it. A driver that is busy waits.
 pub trait Gpu: Send {
     /// Copies as much as fits of VirGL's capset 2, or else 1, to the start of `capset`.
     /// A device without VirGL gives [`GpuError::Unsupported`].
@@ -184,6 +189,7 @@ pub trait Gpu: Send {
     fn submit(&mut self, context: ContextId, commands: &[u32], fence: bool) -> Result<(), GpuError>;
 
     /// `TRANSFER_TO_HOST_3D` or `TRANSFER_FROM_HOST_3D`, with a depth of 1, and an offset and a layer stride of 0.
+    /// It returns when the texels have moved, which only a fence makes sure of.
     fn transfer(
         &mut self,
         context: ContextId,
@@ -202,12 +208,17 @@ pub trait Gpu: Send {
         Err(GpuError::Unsupported)
     }
 
+    /// `GET_DISPLAY_INFO`: the width and the height that scanout 0 prefers.
+    fn display_size(&mut self) -> Result<(u32, u32), GpuError> {
+        Err(GpuError::Unsupported)
+    }
+
     /// `RESOURCE_CREATE_2D` in `B8G8R8X8`, with a free id, and `RESOURCE_ATTACH_BACKING`: for frames drawn in software.
     fn create_picture(&mut self, _width: u32, _height: u32, _backing: &Dma) -> Result<ResourceId, GpuError> {
         Err(GpuError::Unsupported)
     }
 
-    /// `TRANSFER_TO_HOST_2D` of a whole picture.
+    /// `TRANSFER_TO_HOST_2D` of a whole picture, with a fence.
     fn update_picture(&mut self, _picture: ResourceId, _width: u32, _height: u32) -> Result<(), GpuError> {
         Err(GpuError::Unsupported)
     }

@@ -1,19 +1,23 @@
 //! Textures and targets on the GPU: creation, upload and readback.
 
 use super::caps::require;
-use super::protocol::{self, Command, Stage, bind};
-use super::session::{STAGING_BYTES, stored};
-use super::{Direction, ResourceId, ResourceInfo, Session, Transfer};
-use crate::backend::{ContextId, Error, Format, Image, ImageId, Region, Store, TextureDescriptor, TextureKind};
+use super::formats::HostFormat;
+use super::protocol::{self, Command, bind};
+use super::renderer::Resource;
+use super::samplers::View;
+use super::session::stored;
+use super::upload::{Hazard, STAGING_BYTES};
+use super::{ResourceId, ResourceInfo, Session, Transfer};
+use crate::backend::{Error, Format, Image, ImageId, Lacks, Region, Samples, Store, TextureDescriptor, TextureKind};
+use crate::soft::convert::Converter;
 
 #[derive(Clone, Copy)]
 pub(super) struct Texture {
-    image: ImageId,
-    pub resource: ResourceId,
-    /// Whether the GPU has drawn texels that the store lacks.
-    pub drawn: bool,
-    /// Who was drawing into it when their budget ran out.
-    pub spoiled_by: Option<ContextId>,
+    pub resource: Resource,
+    /// The host's number.
+    pub format: u32,
+    /// How it was last sampled.
+    pub view: Option<View>,
 }
 
 /// Each layer of `region`.
@@ -21,30 +25,45 @@ fn layers(region: Region) -> impl Iterator<Item = Region> {
     (region.layer..region.layer + region.layers).map(move |layer| Region { layer, layers: 1, ..region })
 }
 
-/// Cuts `region` into bands of rows that lie in one layer and fit the staging block.
-fn bands(region: Region, format: Format) -> impl Iterator<Item = (Region, Transfer)> {
-    let stride = region.width * format.bytes() as u32;
-    let rows = (STAGING_BYTES as u32 / stride.max(1)).max(1);
-    let end = region.y + region.height;
-    layers(region).flat_map(move |layer| {
-        (region.y..end).step_by(rows as usize).map(move |y| {
-            let Region { level, x, width, .. } = region;
-            let height = rows.min(end - y);
-            (Region { y, height, ..layer }, Transfer { x, y, z: layer.layer, width, height, level, stride })
-        })
-    })
+/// Each layer of each level.
+fn parts(descriptor: TextureDescriptor) -> impl Iterator<Item = Region> {
+    (0..descriptor.levels).flat_map(move |level| layers(descriptor.level(level)))
 }
 
-pub(super) fn resource_info(texture: &TextureDescriptor, bind: u32) -> ResourceInfo {
-    let (depth, array_size) = if texture.kind == TextureKind::D3 { (texture.layers, 1) } else { (1, texture.layers) };
+impl Transfer {
+    fn of_layer(region: Region, stride: u32) -> Self {
+        let Region { level, x, y, layer, width, height, .. } = region;
+        Self { x, y, z: layer, width, height, level, stride }
+    }
+
+    fn region(&self) -> Region {
+        let Self { x, y, z, width, height, level, .. } = *self;
+        Region { level, x, y, layer: z, width, height, layers: 1 }
+    }
+}
+
+/// Cuts a part into bands of rows that fit the staging block.
+fn bands(part: Region, texel_bytes: u32) -> impl Iterator<Item = Transfer> {
+    let stride = part.width * texel_bytes;
+    let rows = STAGING_BYTES as u32 / stride;
+    let band = move |y: u32| Transfer::of_layer(Region { y, height: rows.min(part.height - y), ..part }, stride);
+    (0..part.height).step_by(rows as usize).map(band)
+}
+
+fn is_blank(image: &Image) -> bool {
+    image.revision() == 0 || image.bytes().chunks(4096).all(|page| page.iter().fold(0, |all, byte| all | byte) == 0)
+}
+
+pub(super) fn resource_info(texture: &TextureDescriptor, format: u32, bind: u32) -> ResourceInfo {
+    let is_volume = texture.kind == TextureKind::D3;
     ResourceInfo {
         target: protocol::target(texture.kind),
-        format: protocol::format(texture.format),
+        format,
         bind,
         width: texture.width,
         height: texture.height,
-        depth,
-        array_size,
+        depth: if is_volume { texture.layers } else { 1 },
+        array_size: if is_volume { 1 } else { texture.layers },
         last_level: texture.levels - 1,
         ..ResourceInfo::default()
     }
@@ -52,123 +71,171 @@ pub(super) fn resource_info(texture: &TextureDescriptor, bind: u32) -> ResourceI
 
 impl Session<'_> {
     /// The GPU's copy of an image. Making it changes the framebuffer.
-    pub(super) fn texture(&mut self, store: &Store, id: ImageId) -> Result<ResourceId, Error> {
-        match self.renderer.textures.get(id) {
-            Some(texture) => Ok(texture.resource),
+    pub(super) fn texture(&mut self, store: &Store, id: ImageId) -> Result<Texture, Error> {
+        match self.tables.textures.get(id) {
+            Some(texture) => Ok(*texture),
             None => self.copy_to_gpu(id, stored(store.images.get(id))?),
         }
     }
 
     #[inline(never)]
-    fn copy_to_gpu(&mut self, id: ImageId, image: &Image) -> Result<ResourceId, Error> {
-        let descriptor = &image.descriptor;
-        let resource = self.create_texture(descriptor)?;
-        if let Err(error) =
-            self.renderer.textures.insert(id, Texture { image: id, resource, drawn: false, spoiled_by: None })
-        {
-            return self.destroy_resource(resource).and(Err(error.into()));
+    fn copy_to_gpu(&mut self, id: ImageId, image: &Image) -> Result<Texture, Error> {
+        let texture = self.create_texture(&image.descriptor, image.samples)?;
+        let filled = self.fill_texture(texture, image).and_then(|()| Ok(*self.tables.textures.insert(id, texture)?));
+        if filled.is_err() && !matches!(filled, Err(Error::Lost(_))) {
+            self.destroy_texture(texture.resource)?;
         }
-        // New memory of the host may hold anybody's pixels. Zeros need not travel to replace them.
-        let blank = image.bytes().chunks(4096).all(|page| page.iter().fold(0, |all, byte| all | byte) == 0);
-        let levels = (0..descriptor.levels).map(|level| descriptor.level(level));
-        if blank && self.renderer.caps.renders(descriptor.format) {
-            levels.flat_map(layers).try_for_each(|layer| self.zero_layer(resource, descriptor.format, layer))?;
-        } else {
-            levels.into_iter().try_for_each(|level| self.upload(resource, image, level))?;
-            self.port.counters.count_upload(descriptor.bytes_before(descriptor.levels));
-        }
-        Ok(resource)
+        filled
     }
 
-    fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<ResourceId, Error> {
-        self.renderer.caps.check_texture(descriptor)?;
+    fn fill_texture(&mut self, texture: Texture, image: &Image) -> Result<(), Error> {
+        let descriptor = image.descriptor;
+        let is_blank = is_blank(image);
+        // New memory of the host may hold anybody's pixels. Zeros need not travel to replace them.
+        if is_blank && self.renderer.caps.renders(descriptor.format) {
+            return parts(descriptor).try_for_each(|part| self.zero_layer(texture, descriptor.format, part));
+        }
+        if !is_blank {
+            self.port.counters.count_upload(descriptor.bytes_before(descriptor.levels));
+        }
+        match image.samples {
+            Samples::One => parts(descriptor).try_for_each(|part| self.upload_layer(texture.resource.id, image, part)),
+            Samples::Four => self.with_one_sample(&descriptor, &mut |session, single| {
+                session.upload_layer(single.resource.id, image, descriptor.level(0))?;
+                session.copy_texture(single, texture, &descriptor)
+            }),
+        }
+    }
+
+    /// No transfer reaches single samples. So between the store and the GPU, each pixel's samples become equal.
+    #[cold]
+    fn with_one_sample(
+        &mut self,
+        descriptor: &TextureDescriptor,
+        work: &mut dyn FnMut(&mut Self, Texture) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let single = self.create_texture(descriptor, Samples::One)?;
+        work(self, single)?;
+        self.destroy_texture(single.resource)
+    }
+
+    fn create_texture(&mut self, descriptor: &TextureDescriptor, samples: Samples) -> Result<Texture, Error> {
+        let caps = &self.renderer.caps;
+        caps.check_texture(descriptor, samples)?;
         let attached = match descriptor.format {
             format if format.is_depth() => bind::DEPTH_STENCIL,
-            format if self.renderer.caps.renders(format) => bind::RENDER_TARGET,
+            format if caps.renders(format) => bind::RENDER_TARGET,
             _ => 0,
         };
-        let info = resource_info(descriptor, bind::SAMPLER_VIEW | attached);
-        self.create_resource(&info, descriptor.bytes_before(descriptor.levels))
+        let format = caps.host_format(descriptor.format).number;
+        let mut info = resource_info(descriptor, format, bind::SAMPLER_VIEW | attached);
+        if samples != Samples::One {
+            info.samples = samples as u32;
+        }
+        self.forget_samplers();
+        let resource = self.create_resource(&info, descriptor.bytes_before(descriptor.levels) * samples as u64)?;
+        Ok(Texture { resource, format, view: None })
     }
 
     /// A texture of one texel, whose contents do not matter.
-    pub(super) fn stand_in(&mut self, kind: TextureKind) -> Result<(ResourceId, TextureDescriptor), Error> {
+    pub(super) fn stand_in(&mut self, kind: TextureKind) -> Result<(Texture, TextureDescriptor), Error> {
         let layers = if kind == TextureKind::Cube { 6 } else { 1 };
         let descriptor = TextureDescriptor { kind, layers, ..TextureDescriptor::d2(Format::Rgba8, 1, 1) };
         let resource = match self.renderer.stand_ins[kind as usize] {
             Some(resource) => resource,
-            None => self.create_texture(&descriptor)?,
+            None => self.create_texture(&descriptor, Samples::One)?.resource,
         };
         self.renderer.stand_ins[kind as usize] = Some(resource);
-        Ok((resource, descriptor))
+        Ok((Texture { resource, format: HostFormat::like(descriptor.format).number, view: None }, descriptor))
     }
 
     pub(super) fn update_texture(&mut self, store: &Store, id: ImageId, region: Region) -> Result<(), Error> {
-        let Some(&Texture { resource, .. }) = self.renderer.textures.get(id) else { return Ok(()) };
+        let Some(resource) = self.tables.textures.get(id).map(|texture| texture.resource.id) else { return Ok(()) };
         let image = stored(store.images.get(id))?;
-        self.flush()?;
-        self.upload(resource, image, region)?;
         self.port.counters.count_upload(region.texels() * image.descriptor.format.bytes() as u64);
-        Ok(())
+        layers(region).try_for_each(|layer| self.upload_layer(resource, image, layer))
     }
 
-    fn upload(&mut self, resource: ResourceId, image: &Image, region: Region) -> Result<(), Error> {
+    #[inline(never)]
+    fn upload_layer(&mut self, resource: ResourceId, image: &Image, layer: Region) -> Result<(), Error> {
+        let format = image.descriptor.format;
+        let layout = self.renderer.caps.host_format(format).layout;
+        let converter = Converter::new(self.port.platform, format.layout(), layout);
         self.forget_samplers();
-        for (band, transfer) in bands(region, image.descriptor.format) {
-            let staged = self.renderer.staging.bytes().chunks_exact_mut(transfer.stride.max(1) as usize);
-            staged.zip(image.rows(band)).for_each(|(staged, row)| staged.copy_from_slice(&image.bytes()[row]));
-            self.transfer(resource, Direction::ToHost, &transfer)?;
-        }
-        Ok(())
+        self.upload(resource, &Transfer::of_layer(layer, 0), layout.bytes.into(), Hazard::None, &mut |piece, bytes| {
+            for (place, row) in bytes.chunks_exact_mut(piece.stride as usize).zip(image.rows(piece.region())) {
+                converter.row(&image.bytes()[row], place);
+            }
+        })
     }
 
-    /// For a transfer, some hosts bind the texture in place of one that a draw left bound. New samplers mend that.
-    fn forget_samplers(&mut self) {
-        Stage::BOTH.into_iter().for_each(|stage| self.renderer.sent.forget(Command::SamplerStates(stage)));
-    }
-
+    /// Brings the parts that were drawn into since their last readback.
     pub(super) fn read_back(&mut self, store: &mut Store, id: ImageId) -> Result<(), Error> {
-        let Some(&Texture { resource, drawn: true, .. }) = self.renderer.textures.get(id) else { return Ok(()) };
+        let Some(&texture) = self.tables.textures.get(id) else { return Ok(()) };
         let image = stored(store.images.get_mut(id))?;
         let descriptor = image.descriptor;
-        require(self.renderer.caps.readable.has(descriptor.format), "reading this format back")?;
-        self.forget_samplers();
-        self.send_canary(false)?;
-        for (band, transfer) in
-            (0..descriptor.levels).flat_map(|level| bands(descriptor.level(level), descriptor.format))
-        {
-            self.transfer(resource, Direction::FromHost, &transfer)?;
-            let staged = self.renderer.staging.bytes().chunks_exact(transfer.stride as usize);
-            staged.zip(image.rows(band)).for_each(|(staged, row)| image.bytes_mut()[row].copy_from_slice(staged));
+        let is_stale =
+            |image: &Image, part: &Region| image.condition.get(part.level, part.layer).contains(Lacks::FETCH);
+        if !parts(descriptor).any(|part| is_stale(image, &part)) {
+            return Ok(());
         }
-        // If the context was dead, those were leftovers. The image then stays marked, and is cleared with the loss.
-        self.check_canary()?;
-        stored(self.renderer.textures.get_mut(id))?.drawn = false;
+        require(self.renderer.caps.reads_back(descriptor.format), "reading this format back")?;
+        for part in parts(descriptor) {
+            match image.samples {
+                _ if !is_stale(image, &part) => {}
+                Samples::One => self.download_layer(texture.resource.id, image, part)?,
+                Samples::Four => self.download_samples(texture, image)?,
+            }
+        }
+        // If the context was dead, those were leftovers. The parts then stay marked, and are cleared with the loss.
+        self.checkpoint()?;
         self.port.counters.readbacks += 1;
+        self.spoil_suspects(store);
         Ok(())
     }
 
-    /// Leaves zeros, or the farthest depth, in place of what only the GPU had.
-    pub(super) fn clear_unfetched(&mut self, store: &mut Store) {
-        for texture in self.renderer.textures.values_mut().filter(|texture| texture.drawn) {
-            if let Some(image) = store.images.get_mut(texture.image) {
-                let format = image.descriptor.format;
-                image.bytes_mut().fill(0);
-                if format.is_depth() {
-                    let texels = image.bytes_mut().chunks_exact_mut(format.bytes());
-                    texels.for_each(|texel| format.encode([1_f32.to_bits(); 4], texel));
-                }
+    #[inline(never)]
+    fn download_layer(&mut self, resource: ResourceId, image: &mut Image, part: Region) -> Result<(), Error> {
+        let format = image.descriptor.format;
+        let layout = self.renderer.caps.host_format(format).layout;
+        let converter = Converter::new(self.port.platform, layout, format.layout());
+        self.forget_samplers();
+        self.flush()?;
+        for band in bands(part, layout.bytes.into()) {
+            self.download(resource, &band)?;
+            let staged = self.renderer.staging.bytes().chunks_exact(band.stride as usize);
+            for (texels, row) in staged.zip(image.rows(band.region())) {
+                converter.row(texels, &mut image.bytes_mut()[row]);
             }
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn download_samples(&mut self, texture: Texture, image: &mut Image) -> Result<(), Error> {
+        let descriptor = image.descriptor;
+        self.with_one_sample(&descriptor, &mut |session, single| {
+            session.copy_texture(texture, single, &descriptor)?;
+            session.download_layer(single.resource.id, image, descriptor.level(0))
+        })?;
+        for sample in 1..image.samples as u32 {
+            let (first, place) = (image.layer_range(0, 0), image.layer_range(0, sample));
+            image.bytes_mut().copy_within(first, place.start);
+        }
+        Ok(())
     }
 
     pub(super) fn release_texture(&mut self, id: ImageId) -> Result<(), Error> {
-        let Some(texture) = self.renderer.textures.remove(id) else { return Ok(()) };
+        self.forget_suspects_in(id);
+        self.tables.textures.remove(id).map_or(Ok(()), |texture| self.destroy_texture(texture.resource))
+    }
+
+    pub(super) fn destroy_texture(&mut self, resource: Resource) -> Result<(), Error> {
         // The host keeps whatever is bound.
         self.set(Command::Framebuffer, &[0, 0])?;
-        Stage::BOTH.into_iter().try_for_each(|stage| self.set(Command::SamplerViews(stage), &[stage as u32, 0]))?;
-        self.evict_uses_of(texture.resource)?;
-        self.destroy_resource(texture.resource)
+        self.unbind_views()?;
+        self.evict_uses_of(resource.id)?;
+        self.destroy_resource(resource)
     }
 }
 
@@ -177,9 +244,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn bands_cover_each_layer_and_fit_the_staging_block() {
-        let region = Region { level: 1, x: 3, y: 10, layer: 2, width: 1024, height: 300, layers: 2 };
-        let cuts: Vec<_> = bands(region, Format::Bgra8).map(|(_, cut)| (cut.z, cut.y, cut.height)).collect();
-        assert_eq!(cuts, [(2, 10, 256), (2, 266, 44), (3, 10, 256), (3, 266, 44)]);
+    fn bands_cover_a_part_and_fit_the_staging_block() {
+        let part = Region { level: 1, x: 0, y: 0, layer: 2, width: 1024, height: 300, layers: 1 };
+        let cuts: Vec<_> = bands(part, 4).map(|cut| (cut.z, cut.y, cut.height)).collect();
+        assert_eq!(cuts, [(2, 0, 256), (2, 256, 44)]);
     }
 }

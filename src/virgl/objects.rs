@@ -5,7 +5,7 @@ use zerocopy::IntoBytes;
 use super::protocol::{Command, Object};
 use super::{ResourceId, Session};
 use crate::backend::{Error, MAX_ATTRIBUTES};
-use crate::mem::{Buffer, OutOfMemory, hash_of};
+use crate::mem::{HeapVec, OutOfMemory, hash_of};
 use crate::platform::Platform;
 
 /// The objects that the host keeps for us, under the handles from 1. One draw uses 73 at most, so the one that was
@@ -13,7 +13,7 @@ use crate::platform::Platform;
 pub(super) const CACHED_OBJECTS: u32 = 256;
 
 /// Words that tell an object from all others of its kind. Those of a surface or a view start with its resource.
-type Key = heapless::Vec<u32, MAX_ATTRIBUTES>;
+type Key = heapless::Vec<u32, { 2 * MAX_ATTRIBUTES }>;
 
 struct Entry {
     hash: u32,
@@ -23,13 +23,13 @@ struct Entry {
 }
 
 pub(super) struct Objects {
-    entries: Buffer<Option<Entry>>,
+    entries: HeapVec<Option<Entry>>,
     uses: u64,
 }
 
 impl Objects {
     pub fn new(platform: &'static dyn Platform) -> Result<Self, OutOfMemory> {
-        Ok(Self { entries: Buffer::with_capacity(platform, CACHED_OBJECTS as usize)?, uses: 0 })
+        Ok(Self { entries: HeapVec::with_capacity(platform, CACHED_OBJECTS as usize)?, uses: 0 })
     }
 
     pub fn forget_all(&mut self) {
@@ -78,7 +78,7 @@ impl Session<'_> {
         self.emit_with_data(Command::Create(kind), &[handle(index)], words.as_bytes())?;
         self.port.counters.count_object();
         let objects = &mut self.renderer.objects;
-        let key = key.iter().copied().take(MAX_ATTRIBUTES).collect();
+        let key = key.iter().copied().take(2 * MAX_ATTRIBUTES).collect();
         objects.entries[index] = Some(Entry { hash, kind, last_use: objects.uses, key });
         Ok(handle(index))
     }
@@ -103,7 +103,7 @@ impl Session<'_> {
     fn evict(&mut self, index: usize) -> Result<(), Error> {
         let Some(entry) = self.renderer.objects.entries[index].take() else { return Ok(()) };
         // The handle will come back with another meaning.
-        self.renderer.sent.forget_all();
+        self.renderer.sent.forget_handles();
         self.destroy_object(entry.kind, handle(index))
     }
 

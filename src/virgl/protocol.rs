@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-use crate::backend::{Component, Element, Format, Primitive, TextureKind};
+use crate::backend::{Primitive, Storage, TextureKind, VertexFormat};
 use crate::program::PerStage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +24,17 @@ pub(super) enum Command {
     Scissor,
     Blit,
     SamplerStates(Stage),
-    UniformBuffer,
+    BeginQuery,
+    EndQuery,
+    QueryResult,
+    SampleMask,
+    /// With the index of the buffer.
+    UniformBuffer(Stage, u8),
     BindShader(Stage),
+    ShaderBuffers(Stage),
+    MemoryBarrier,
+    EmptyFramebuffer,
+    CopyTransfer,
     LinkShaders,
 }
 
@@ -50,8 +59,16 @@ impl Command {
             Self::Scissor => 15,
             Self::Blit => 16,
             Self::SamplerStates(_) => 18,
-            Self::UniformBuffer => 27,
+            Self::BeginQuery => 19,
+            Self::EndQuery => 20,
+            Self::QueryResult => 21,
+            Self::SampleMask => 24,
+            Self::UniformBuffer(..) => 27,
             Self::BindShader(_) => 31,
+            Self::ShaderBuffers(_) => 34,
+            Self::MemoryBarrier => 36,
+            Self::EmptyFramebuffer => 38,
+            Self::CopyTransfer => 45,
             Self::LinkShaders => 52,
         };
         number | (words as u32) << 16
@@ -69,6 +86,7 @@ pub(super) enum Object {
     SamplerView,
     SamplerState,
     Surface,
+    Query,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,13 +126,14 @@ pub(super) mod bind {
     pub const SAMPLER_VIEW: u32 = 1 << 3;
     /// A buffer takes exactly one flag, and then serves for indices and uniforms as well.
     pub const VERTEX_BUFFER: u32 = 1 << 4;
+    /// A buffer in the guest's memory, for the results of queries.
+    pub const CUSTOM: u32 = 1 << 17;
     pub const SCANOUT: u32 = 1 << 18;
 }
 
-/// The resource flag with which a scanout shows OpenGL's last row on top.
-pub(super) const Y_0_TOP: u32 = 1;
-
 pub(super) const BUFFER_TARGET: u32 = 0;
+/// Single bytes.
+pub(super) const BUFFER_FORMAT: u32 = 64;
 
 pub(super) fn target(kind: TextureKind) -> u32 {
     match kind {
@@ -127,41 +146,23 @@ pub(super) fn target(kind: TextureKind) -> u32 {
     }
 }
 
-pub(super) fn format(format: Format) -> u32 {
-    match format {
-        Format::Bgra8 => 1,
-        Format::Depth32Float => 18,
-        Format::Depth24Stencil8 => 20,
-        Format::R32Float => 28,
-        Format::Rg32Float => 29,
-        Format::Rgba32Float => 31,
-        Format::R8 => 64,
-        Format::Rg8 => 65,
-        Format::Rgba8 => 67,
-        Format::Rgba16Float => 94,
-        Format::R32Uint => 193,
-        Format::Rgba32Uint => 196,
-        Format::R32Int => 197,
-        Format::Rgba32Int => 200,
-    }
-}
-
 /// The formats of one to four components are numbered in a row.
-pub(super) fn vertex_format(element: Element) -> u32 {
-    let single = match element.component {
-        Component::F32 => 28,
-        Component::Unorm16 => 48,
-        Component::Snorm16 => 56,
-        Component::Unorm8 => 64,
-        Component::Snorm8 => 74,
-        Component::U8 => 177,
-        Component::I8 => 181,
-        Component::U16 => 185,
-        Component::I16 => 189,
-        Component::U32 => 193,
-        Component::I32 => 197,
+pub(super) fn vertex_format(format: VertexFormat) -> u32 {
+    // Scaled, normalised and integer.
+    let singles = match format.storage {
+        Storage::U8 => [69, 64, 177],
+        Storage::I8 => [82, 74, 181],
+        Storage::U16 => [52, 48, 185],
+        Storage::I16 => [60, 56, 189],
+        Storage::U32 => [36, 32, 193],
+        Storage::I32 => [44, 40, 197],
+        Storage::F16 => [91; 3],
+        Storage::F32 => [28; 3],
+        Storage::Fixed => [87; 3],
+        Storage::U10 => return [123, 8, 253][format.reading as usize],
+        Storage::I10 => return [172, 173, 172][format.reading as usize],
     };
-    single + u32::from(element.count) - 1
+    singles[format.reading as usize] + u32::from(format.count) - 1
 }
 
 pub(super) fn primitive(primitive: Primitive) -> u32 {

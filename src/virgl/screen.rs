@@ -2,48 +2,71 @@
 
 #![allow(unsafe_code)]
 
+use super::blit::Area;
 use super::device::{Port, lacking};
-use super::images::resource_info;
-use super::protocol::{self, Command, bind};
+use super::formats::HostFormat;
+use super::images::{Texture, resource_info};
+use super::protocol::bind;
+use super::renderer::REFUSED;
 use super::session::stored;
-use super::{Device, Dma, GpuError, ResourceId, ResourceInfo, Session};
-use crate::backend::{Error, Format, Image, ImageId, Store, TextureDescriptor};
+use super::{Device, Dma, GpuError, ResourceId, Session};
+use crate::backend::{Aspects, Error, Filter, Format, Image, ImageId, Lacks, Store, TextureDescriptor};
 
-/// A resource that the scanout can show.
-#[derive(Clone, Copy)]
-pub(super) struct Screen {
-    resource: ResourceId,
+/// QEMU has no smaller scanout. A smaller frame lies in its top left corner, on black.
+const SMALLEST_SIDE: u32 = 16;
+
+/// The size of the frames that a resource was made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Size {
     width: u32,
     height: u32,
 }
 
-impl Screen {
-    fn fits(&self, image: &TextureDescriptor) -> bool {
-        (self.width, self.height) == (image.width, image.height)
+impl Size {
+    fn of(image: &TextureDescriptor) -> Self {
+        Self { width: image.width, height: image.height }
     }
+
+    fn on_scanout(self) -> Self {
+        Self { width: self.width.max(SMALLEST_SIDE), height: self.height.max(SMALLEST_SIDE) }
+    }
+}
+
+/// A texture that the scanout can show.
+#[derive(Clone, Copy)]
+pub(super) struct Screen {
+    texture: Texture,
+    size: Size,
 }
 
 /// A 2D resource, and the memory in which the processor fills it.
 pub(super) struct Picture {
-    screen: Screen,
+    resource: ResourceId,
+    size: Size,
     backing: Dma,
 }
 
 impl Picture {
-    fn new(port: &mut Port, width: u32, height: u32) -> Result<Self, Error> {
-        let backing = port.allocate_dma(width as usize * height as usize * Format::Bgra8.bytes())?;
+    fn new(port: &mut Port, size: Size) -> Result<Self, Error> {
+        let Size { width, height } = size.on_scanout();
+        let mut backing = port.allocate_dma(width as usize * height as usize * Format::Bgra8.bytes())?;
+        backing.bytes().fill(0);
         match port.gpu.create_picture(width, height, &backing) {
-            Ok(resource) => Ok(Self { screen: Screen { resource, width, height }, backing }),
+            Ok(resource) => Ok(Self { resource, size, backing }),
             Err(error) => {
                 // SAFETY: a failure leaves no resource behind.
                 unsafe { port.free_dma(backing) };
-                Err(lacking("showing frames drawn in software")(error))
+                Err(if error == GpuError::Refused {
+                    REFUSED
+                } else {
+                    lacking("showing frames drawn in software")(error)
+                })
             }
         }
     }
 
     pub fn destroy(self, port: &mut Port) -> Result<(), GpuError> {
-        port.destroy_resource(self.screen.resource)?;
+        port.destroy_resource(self.resource)?;
         // SAFETY: that was the only resource that it backed.
         unsafe { port.free_dma(self.backing) };
         Ok(())
@@ -51,10 +74,14 @@ impl Picture {
 }
 
 impl Port {
-    fn show(&mut self, screen: Screen) -> Result<(), Error> {
+    fn show(&mut self, resource: ResourceId, size: Size) -> Result<(), Error> {
+        let Size { width, height } = size.on_scanout();
         // A request that fails may still have changed the scanout.
-        self.shown = Some(screen.resource);
-        self.gpu.show(screen.resource, screen.width, screen.height).map_err(lacking("a scanout"))
+        self.shown = Some(resource);
+        self.gpu.show(resource, width, height).map_err(|error| match error {
+            GpuError::Refused => Error::Unsupported("showing this frame"),
+            other => lacking("a scanout")(other),
+        })
     }
 
     /// Takes the resource off the scanout first.
@@ -70,20 +97,21 @@ impl Port {
 impl Device {
     /// Shows `image`, which is in [`Format::Bgra8`], with its last row on top. It needs no VirGL.
     pub fn present_pixels(&mut self, image: &Image) -> Result<(), Error> {
-        let TextureDescriptor { width, height, .. } = image.descriptor;
-        if let Some(old) = self.picture.take_if(|picture| !picture.screen.fits(&image.descriptor)) {
+        let size = Size::of(&image.descriptor);
+        if let Some(old) = self.picture.take_if(|picture| picture.size != size) {
             old.destroy(&mut self.port)?;
         }
         let picture = match &mut self.picture {
             Some(picture) => picture,
-            none => none.insert(Picture::new(&mut self.port, width, height)?),
+            none => none.insert(Picture::new(&mut self.port, size)?),
         };
+        let Size { width, height } = size.on_scanout();
         let lines = picture.backing.bytes().chunks_exact_mut(width as usize * Format::Bgra8.bytes());
         for (line, row) in lines.zip(image.rows(image.descriptor.level(0)).rev()) {
-            line.copy_from_slice(&image.bytes()[row]);
+            line[..row.len()].copy_from_slice(&image.bytes()[row]);
         }
-        self.port.gpu.update_picture(picture.screen.resource, width, height)?;
-        self.port.show(picture.screen)
+        self.port.gpu.update_picture(picture.resource, width, height)?;
+        self.port.show(picture.resource, size)
     }
 
     pub fn show_primary(&mut self) -> Result<(), Error> {
@@ -91,42 +119,46 @@ impl Device {
         self.port.shown = None;
         Ok(())
     }
+
+    pub fn display_size(&mut self) -> Result<(u32, u32), Error> {
+        self.port.gpu.display_size().map_err(lacking("telling the size of its display"))
+    }
 }
 
 impl Session<'_> {
     /// Shows all that has been drawn into `image`, with its last row on top.
     pub fn present(&mut self, store: &mut Store, image: ImageId) -> Result<(), Error> {
-        const ALL_CHANNELS: u32 = 0xf;
-        let descriptor = stored(store.images.get(image))?.descriptor;
-        let source = self.texture(store, image)?;
-        let screen = self.screen_for(&descriptor)?;
-        let (width, height) = (screen.width, screen.height);
-        let (from, to) = (protocol::format(descriptor.format), protocol::format(Format::Bgra8));
-        // The mask and an unused scissor; then resource, level, format, corner and size of the copy and of the source.
-        #[rustfmt::skip]
-        let blit = [
-            ALL_CHANNELS, 0, 0,
-            screen.resource.0, 0, to, 0, 0, 0, width, height, 1,
-            source.0, 0, from, 0, height, 0, width, height.wrapping_neg(), 1,
-        ];
-        self.emit(Command::Blit, &blit)?;
+        self.clear_suspicions(store)?;
+        let frame = stored(store.images.get(image))?;
+        frame.condition.check_part(0, 0, Lacks::TEXELS)?;
+        let size = Size::of(&frame.descriptor);
+        let mut source = Area::corner(self.texture(store, image)?, size.width, size.height);
+        source.mirror(1);
+        let screen = self.screen_for(size)?;
+        self.emit_blit(&source, &Area::corner(screen, size.width, size.height), Aspects::COLOR, Filter::Nearest, None)?;
         // The display reads the copy through another OpenGL context, which sees only finished work.
         self.send_canary(true)?;
         self.check_canary()?;
-        self.port.show(screen)
+        self.port.show(screen.resource.id, size)
     }
 
-    fn screen_for(&mut self, image: &TextureDescriptor) -> Result<Screen, Error> {
-        if let Some(old) = self.renderer.screen.take_if(|screen| !screen.fits(image)) {
-            self.destroy_resource(old.resource)?;
+    fn screen_for(&mut self, size: Size) -> Result<Texture, Error> {
+        if let Some(old) = self.renderer.screen.take_if(|screen| screen.size != size) {
+            self.destroy_texture(old.texture.resource)?;
         }
         if let Some(screen) = self.renderer.screen {
-            return Ok(screen);
+            return Ok(screen.texture);
         }
-        let copy = TextureDescriptor::d2(Format::Bgra8, image.width, image.height);
-        let info =
-            ResourceInfo { flags: protocol::Y_0_TOP, ..resource_info(&copy, bind::RENDER_TARGET | bind::SCANOUT) };
+        let copy = TextureDescriptor::d2(Format::Bgra8, size.on_scanout().width, size.on_scanout().height);
+        let format = HostFormat::like(copy.format).number;
+        let info = resource_info(&copy, format, bind::RENDER_TARGET | bind::SCANOUT);
+        // It has no `Y_0_TOP` flag, which the host ignores in a blit that changes the format.
         let resource = self.create_resource(&info, copy.bytes_before(1))?;
-        Ok(*self.renderer.screen.insert(Screen { resource, width: copy.width, height: copy.height }))
+        let texture = Texture { resource, format, view: None };
+        self.renderer.screen = Some(Screen { texture, size });
+        if size.on_scanout() != size {
+            self.zero_layer(texture, copy.format, copy.level(0))?;
+        }
+        Ok(texture)
     }
 }

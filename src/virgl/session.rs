@@ -1,149 +1,65 @@
-//! The running back end: its context and resources, from set-up to tear-down.
+//! The back end as one device sees it: its own tables, and for the length of a call the renderer that all share.
 
-#![allow(unsafe_code)]
+use core::ops::Range;
 
-use zerocopy::IntoBytes;
-
-use super::batch::Sent;
-use super::budget::Account;
-use super::caps::{CAPSET_WORDS, Caps};
-use super::device::{Port, lacking};
-use super::draw::Ring;
+use super::budget::AccountId;
+use super::buffers::{HostBuffer, Spare};
+use super::device::Port;
 use super::images::Texture;
-use super::meshes::MeshBuffer;
-use super::objects::Objects;
+use super::loops::Suspect;
 use super::programs::Program;
-use super::screen::Screen;
-use super::{ContextId, Direction, Dma, GpuError, MAX_SUBMIT_WORDS, ResourceId, ResourceInfo, Transfer, clear};
-use crate::backend::{self, Backend, Clear, Draw, Error, ImageId, MeshId, Object, ProgramId, Region, Slots, Store};
-use crate::mem::{Boxed, Buffer};
+use super::queries::TallyId;
+use super::renderer::Renderer;
+use crate::backend::{
+    Backend, BufferId, Clear, ContextId, Draw, Error, ImageId, Object, ProgramId, QueryId, Region, Rest, Slots, Store,
+};
+use crate::limits::{Limits, work_allowed};
+use crate::mem::HeapVec;
+use crate::platform::Platform;
 
-/// The one DMA block. It backs every resource, and each transfer passes through it in pieces of this size.
-pub(super) const STAGING_BYTES: usize = 1 << 20;
-
-/// The utility buffer holds the canary, the triangle of masked clears, and then a ring of uniforms and attributes.
-pub(super) const UTILITY_CANARY: u32 = 0;
-pub(super) const UTILITY_TRIANGLE: u32 = 16;
-pub(super) const UTILITY_RING: core::ops::Range<u32> = 256..1 << 20;
-
-/// All that the back end knows. Every gfx3d context draws through the one device context, so the host keeps their
-/// work in order, and all of them see every mesh and texture.
-pub(super) struct Renderer {
-    pub caps: Caps,
-    pub context: ContextId,
-    pub staging: Dma,
-    /// Each with its size in bytes.
-    resources: Buffer<(ResourceId, u64)>,
-    pub batch: Buffer<u32>,
-    pub sent: Sent,
-    pub objects: Objects,
-    pub utility: ResourceId,
-    pub ring: Ring,
-    /// The canary's last value.
-    pub serial: u32,
-    /// Whether there has been a draw since the last fence.
-    pub drawing: bool,
-    pub has_clear_shaders: bool,
+/// What the GPU has of one device's objects. It is worth nothing once VirGL has stopped.
+pub(crate) struct Tables {
+    /// The device's, so that translating a shader counts against its quota.
+    pub(super) platform: &'static dyn Platform,
+    /// The budget of each frame.
+    pub(super) frame_work: u64,
     /// Of the contexts that have drawn in their frame.
-    pub accounts: Slots<backend::ContextId, Account>,
-    pub last_to_draw: Option<backend::ContextId>,
-    pub programs: Slots<ProgramId, Program>,
-    pub meshes: Slots<MeshId, MeshBuffer>,
-    pub textures: Slots<ImageId, Texture>,
-    /// For samplers without a texture, by kind.
-    pub stand_ins: [Option<ResourceId>; 6],
-    pub screen: Option<Screen>,
+    pub(super) accounts: Slots<ContextId, AccountId>,
+    pub(super) programs: Slots<ProgramId, Program>,
+    pub(super) buffers: Slots<BufferId, HostBuffer>,
+    pub(super) textures: Slots<ImageId, Texture>,
+    pub(super) queries: Slots<QueryId, TallyId>,
+    /// Attributes that the host cannot read as they are.
+    pub(super) converted: Spare,
+    pub(super) suspects: HeapVec<Suspect>,
+    /// The rows that are done of a draw that has paused.
+    pub(super) paused_after: Option<u32>,
 }
 
-impl Renderer {
-    #[inline(never)]
-    pub fn open(port: &mut Port) -> Result<Boxed<Self>, Error> {
-        let platform = port.platform;
-        let mut batch = Buffer::with_capacity(platform, MAX_SUBMIT_WORDS)?;
-        batch.resize(CAPSET_WORDS, 0_u32)?;
-        port.gpu.read_capset(batch.as_mut_bytes()).map_err(lacking("VirGL"))?;
-        let caps = Caps::new(&batch)?;
-        batch.clear();
-        let mut renderer = Boxed::new(
+impl Tables {
+    pub fn new(platform: &'static dyn Platform, limits: &Limits) -> Self {
+        Self {
             platform,
-            Self {
-                caps,
-                context: ContextId(0),
-                staging: Dma::empty(),
-                resources: Buffer::new(platform),
-                batch,
-                sent: Sent::new(platform)?,
-                objects: Objects::new(platform)?,
-                utility: ResourceId(0),
-                ring: Ring::EMPTY,
-                serial: 0,
-                drawing: false,
-                has_clear_shaders: false,
-                accounts: Slots::new(platform),
-                last_to_draw: None,
-                programs: Slots::new(platform),
-                meshes: Slots::new(platform),
-                textures: Slots::new(platform),
-                stand_ins: [None; 6],
-                screen: None,
-            },
-        )?;
-        let staging = port.allocate_dma(STAGING_BYTES)?;
-        match port.gpu.create_context() {
-            Ok(context) => (renderer.context, renderer.staging) = (context, staging),
-            Err(error) => {
-                // SAFETY: it has backed nothing.
-                unsafe { port.free_dma(staging) };
-                return Err(error.into());
-            }
-        }
-        Ok(renderer)
-    }
-
-    /// Gives back all that the device lets go of. If it may keep a resource, it may still write the backing, so that
-    /// is never used again.
-    pub fn close(mut renderer: Boxed<Self>, port: &mut Port) {
-        // One missed deadline is enough.
-        let mut silent = false;
-        let mut request = |request: &mut dyn FnMut(&mut Port) -> Result<(), GpuError>| {
-            let result = if silent { Err(GpuError::Timeout) } else { request(port) };
-            silent = result == Err(GpuError::Timeout);
-            result.is_ok()
-        };
-        request(&mut |port| port.gpu.destroy_context(renderer.context));
-        let mut all_destroyed = true;
-        for &(resource, _) in renderer.resources.iter() {
-            all_destroyed &= request(&mut |port| port.destroy_resource(resource));
-        }
-        (port.counters.backing_bytes, port.counters.live_objects) = (0, 0);
-        if all_destroyed {
-            // SAFETY: those were all the resources that it backed.
-            unsafe { port.free_dma(core::mem::replace(&mut renderer.staging, Dma::empty())) };
-        } else {
-            log::warn!("the device may still write our DMA memory, which is given up");
+            frame_work: work_allowed(limits.frame_work),
+            accounts: Slots::new(platform),
+            programs: Slots::new(platform),
+            buffers: Slots::new(platform),
+            textures: Slots::new(platform),
+            queries: Slots::new(platform),
+            converted: None,
+            suspects: HeapVec::new(platform),
+            paused_after: None,
         }
     }
-}
 
-impl Port {
-    pub fn allocate_dma(&mut self, bytes: usize) -> Result<Dma, Error> {
-        let dma = self.gpu.allocate_dma(bytes)?;
-        self.counters.staging_bytes += dma.memory().len() as u64;
-        if dma.memory().len() < bytes {
-            // SAFETY: it has backed nothing.
-            unsafe { self.free_dma(dma) };
-            return Err(GpuError::Exhausted.into());
-        }
-        Ok(dma)
+    /// They hold at once, also for frames that are under way.
+    pub fn set_limits(&mut self, limits: &Limits) {
+        self.frame_work = work_allowed(limits.frame_work);
     }
 
-    /// # Safety
-    ///
-    /// As for [`Gpu::free_dma`](super::Gpu::free_dma).
-    pub unsafe fn free_dma(&mut self, dma: Dma) {
-        self.counters.staging_bytes -= dma.memory().len() as u64;
-        // SAFETY: passed on.
-        unsafe { self.gpu.free_dma(dma) };
+    /// Whether the last call has stopped halfway to let others use the GPU. It goes on when it is made again.
+    pub fn is_paused(&self) -> bool {
+        self.paused_after.is_some()
     }
 }
 
@@ -151,99 +67,60 @@ impl Port {
 pub(crate) struct Session<'d> {
     pub(super) port: &'d mut Port,
     pub(super) renderer: &'d mut Renderer,
+    pub(super) tables: &'d mut Tables,
 }
 
-impl Session<'_> {
-    pub(super) fn set_up(&mut self) -> Result<(), Error> {
-        self.renderer.utility = self.create_buffer(UTILITY_RING.end)?;
-        self.write_inline(self.renderer.utility, UTILITY_TRIANGLE, clear::TRIANGLE.as_bytes())?;
-        self.checkpoint()
-    }
-
-    /// Replaces a dead context. Resources outlive it, and objects are made again when they are needed.
-    pub(super) fn revive(&mut self) -> Result<(), Error> {
-        let (port, renderer) = (&mut *self.port, &mut *self.renderer);
-        let dead = core::mem::replace(&mut renderer.context, port.gpu.create_context()?);
-        port.gpu.destroy_context(dead)?;
-        port.counters.live_objects = 0;
-        renderer.batch.clear();
-        renderer.sent.forget_all();
-        renderer.objects.forget_all();
-        renderer.ring.forget_contents();
-        renderer.programs = Slots::new(port.platform);
-        renderer.has_clear_shaders = false;
-        renderer.resources.iter().try_for_each(|&(resource, _)| port.gpu.attach(renderer.context, resource))?;
-        self.checkpoint()
-    }
-
-    pub(super) fn create_resource(&mut self, info: &ResourceInfo, bytes: u64) -> Result<ResourceId, Error> {
-        let (port, renderer) = (&mut *self.port, &mut *self.renderer);
-        renderer.resources.reserve(1)?;
-        let resource = port.gpu.create_resource(info, &renderer.staging)?;
-        renderer.resources.push((resource, bytes))?;
-        port.counters.backing_bytes += bytes;
-        port.gpu.attach(renderer.context, resource)?;
-        Ok(resource)
-    }
-
-    pub(super) fn destroy_resource(&mut self, resource: ResourceId) -> Result<(), Error> {
-        self.flush()?;
-        let (port, renderer) = (&mut *self.port, &mut *self.renderer);
-        port.gpu.detach(renderer.context, resource)?;
-        port.destroy_resource(resource)?;
-        renderer.resources.retain(|&(held, bytes)| {
-            port.counters.backing_bytes -= if held == resource { bytes } else { 0 };
-            held != resource
-        });
-        Ok(())
-    }
-
-    pub(super) fn transfer(
-        &mut self,
-        resource: ResourceId,
-        direction: Direction,
-        what: &Transfer,
-    ) -> Result<(), Error> {
-        Ok(self.timed(&mut |gpu, renderer| gpu.transfer(renderer.context, resource, direction, what))?)
-    }
-}
-
-/// What `gfx3d` promises to be in the store.
+/// What a device promises to be in the store.
 pub(super) fn stored<T>(entry: Option<T>) -> Result<T, Error> {
-    entry.ok_or(Error::Unsupported("an object that does not exist"))
+    entry.ok_or(Error::Invalid("an object does not exist"))
 }
 
 impl Backend for Session<'_> {
-    fn prepare(&mut self, store: &mut Store, _: backend::ContextId, object: Object) -> Result<(), Error> {
+    fn prepare(&mut self, store: &mut Store, object: Object) -> Result<(), Error> {
         match object {
-            Object::Context(_) => Ok(()),
-            Object::Mesh(mesh) => self.mesh(store, mesh).map(drop),
+            Object::Context(_) | Object::Query(_) => Ok(()),
+            Object::Buffer(buffer) => self.buffer(store, buffer).map(drop),
             Object::Image(image) => self.texture(store, image).map(drop),
             Object::Program(program) => self.program(store, program).map(drop),
         }
     }
 
     fn clear(&mut self, store: &mut Store, clear: &Clear) -> Result<(), Error> {
-        self.clear_within_budget(store, clear)
+        if self.admit_fill(store, clear.context, clear.framebuffer)? { self.encode_clear(store, clear) } else { Ok(()) }
     }
 
     fn draw(&mut self, store: &mut Store, draw: &Draw) -> Result<(), Error> {
         self.draw_within_budget(store, draw)
     }
 
-    fn finish(&mut self, _: &mut Store, context: backend::ContextId) -> Result<(), Error> {
+    #[cfg(feature = "gles")]
+    fn blit(&mut self, store: &mut Store, blit: &crate::backend::Blit) -> Result<(), Error> {
+        self.blit_within_budget(store, blit)
+    }
+
+    fn finish(&mut self, store: &mut Store) -> Result<(), Error> {
         self.send_canary(true)?;
         self.check_canary()?;
-        self.close_account(context)
+        self.spoil_suspects(store);
+        Ok(())
+    }
+
+    fn end_frame(&mut self, store: &mut Store, context: ContextId) -> Result<(), Error> {
+        self.finish(store)?;
+        self.close_account(context);
+        Ok(())
     }
 
     fn fetch(&mut self, store: &mut Store, image: ImageId) -> Result<(), Error> {
-        self.read_back(store, image)?;
-        self.check_unspoiled(image)
+        self.read_back(store, image)
     }
 
-    /// Pending work needs nothing from the store: a call copies all that it uses.
-    fn settle(&mut self, _: &mut Store, _: Object) -> Result<(), Error> {
+    fn fetch_query(&mut self, store: &mut Store, query: QueryId) -> Result<(), Error> {
+        self.read_query(store, query)
+    }
+
+    /// Work under way needs nothing from the store: a call copies all that it uses.
+    fn settle(&mut self, _: &mut Store, _: ImageId) -> Result<(), Error> {
         Ok(())
     }
 
@@ -251,12 +128,22 @@ impl Backend for Session<'_> {
         self.update_texture(store, image, region)
     }
 
-    fn release(&mut self, _: &mut Store, object: Object) -> Result<(), Error> {
+    fn buffer_written(&mut self, store: &mut Store, id: BufferId, range: Range<u32>, rest: Rest) -> Result<(), Error> {
+        self.update_buffer(store, id, range, rest)
+    }
+
+    fn release(&mut self, store: &mut Store, object: Object) -> Result<(), Error> {
         match object {
-            Object::Context(context) => self.close_account(context).or(Ok(())),
-            Object::Mesh(mesh) => self.release_mesh(mesh),
+            Object::Context(context) => {
+                let cleared = self.clear_suspicions(store);
+                self.close_account(context);
+                cleared?;
+                self.release_converted()
+            }
+            Object::Buffer(buffer) => self.release_buffer(buffer),
             Object::Image(image) => self.release_texture(image),
             Object::Program(program) => self.release_program(program),
+            Object::Query(query) => self.release_query(query),
         }
     }
 }

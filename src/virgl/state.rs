@@ -3,10 +3,11 @@
 //! Every resource that is drawn into has its row 0 at clip-space y = -1, so rectangles and texture coordinates pass
 //! unchanged. Gallium calls that upside down, which reverses its windings.
 
-use super::protocol::{self, pack};
+use super::framebuffer::Targets;
+use super::protocol::pack;
 use crate::backend::{
-    Blend, BlendChannel, BlendEquation, BlendFactor, Compare, Cull, Filter, Format, Rect, Sampler, State, StencilFace,
-    StencilOp, TextureDescriptor, TextureKind, Winding, Wrap,
+    Blend, BlendChannel, BlendEquation, BlendFactor, Compare, Cull, Filter, Format, MAX_COLOR_OUTPUTS, Raster, Rect,
+    Sampler, State, StencilFace, StencilOp, Winding, Wrap,
 };
 use crate::csir::Scalar;
 
@@ -14,20 +15,45 @@ use crate::csir::Scalar;
 const _: () = assert!(Compare::Always as u32 == 7 && StencilOp::Invert as u32 == 7);
 const _: () = assert!(BlendEquation::Max as u32 == 4 && Cull::Back as u32 == 2 && Filter::Linear as u32 == 1);
 
-/// Colour attachments without a bit in `written` keep their pixels.
-pub(super) fn blend(state: &State, written: u8) -> [u32; 10] {
-    const INDEPENDENT: u32 = 1;
-    let channel = |channel: BlendChannel| {
-        pack([(channel.equation as u32, 0), (factor(channel.source), 3), (factor(channel.destination), 8)])
+const INDEPENDENT: u32 = 1;
+
+pub(super) fn blend(state: &State, raster: &Raster, targets: Targets) -> [u32; 10] {
+    const ALPHA_TO_COVERAGE: u32 = 1 << 3;
+    let mask = if targets.colors == 0 { 0 } else { u32::from(state.color_mask.bits()) << 27 };
+    let target = |is_opaque: bool| {
+        let factor = |of| factor(if is_opaque { over_opaque(of) } else { of });
+        let channel = |channel: BlendChannel| {
+            pack([(channel.equation as u32, 0), (factor(channel.source), 3), (factor(channel.destination), 8)])
+        };
+        let enabled = |blend: Blend| pack([(1, 0), (channel(blend.color), 1), (channel(blend.alpha), 14)]);
+        state.blend.map_or(0, enabled) | mask
     };
-    let enabled = |blend: Blend| pack([(1, 0), (channel(blend.color), 1), (channel(blend.alpha), 14)]);
-    let target = state.blend.map_or(0, enabled) | u32::from(state.color_mask.bits()) << 27;
     let mut words = [0; 10];
-    words[0] = if written == u8::MAX { 0 } else { INDEPENDENT };
-    for (index, word) in words[2..].iter_mut().enumerate() {
-        *word = if written >> index & 1 == 1 { target } else { 0 };
+    words[2] = target(targets.opaque != 0);
+    if targets.opaque != 0 && targets.opaque != targets.colors && words[2] != target(false) {
+        words[0] = INDEPENDENT;
+        for index in 0..MAX_COLOR_OUTPUTS {
+            words[2 + index] = target(targets.opaque >> index & 1 == 1);
+        }
+    }
+    if raster.alpha_to_coverage && targets.is_multisampled {
+        words[0] |= ALPHA_TO_COVERAGE;
     }
     words
+}
+
+/// Whether its targets differ.
+pub(super) fn is_independent(blend: &[u32; 10]) -> bool {
+    blend[0] & INDEPENDENT != 0
+}
+
+/// What a factor comes to where the target has no alpha. The host may keep one there all the same.
+fn over_opaque(factor: BlendFactor) -> BlendFactor {
+    match factor {
+        BlendFactor::DestinationAlpha => BlendFactor::One,
+        BlendFactor::OneMinusDestinationAlpha | BlendFactor::SourceAlphaSaturate => BlendFactor::Zero,
+        other => other,
+    }
 }
 
 fn factor(factor: BlendFactor) -> u32 {
@@ -61,7 +87,7 @@ pub(super) fn depth_stencil(state: &State) -> [u32; 4] {
     [state.depth_test.map_or(0, depth), front, back, 0]
 }
 
-pub(super) fn rasterizer(state: &State, shader_sizes_points: bool) -> [u32; 8] {
+pub(super) fn rasterizer(state: &State, raster: &Raster, targets: Targets, shader_sizes_points: bool) -> [u32; 8] {
     const DEPTH_CLIP: u32 = 1 << 1;
     const POINT_COORD_FROM_TOP: u32 = 1 << 6;
     const POINT_SPRITES: u32 = 1 << 7;
@@ -74,15 +100,15 @@ pub(super) fn rasterizer(state: &State, shader_sizes_points: bool) -> [u32; 8] {
         ((state.front_face == Winding::Clockwise).into(), 15),
         ((offset.factor != 0.0 || offset.units != 0.0).into(), 20),
         (shader_sizes_points.into(), 24),
+        (targets.is_multisampled.into(), 25),
     ]);
     let flags = DEPTH_CLIP | POINT_COORD_FROM_TOP | POINT_SPRITES | HALF_PIXEL_CENTER | chosen;
-    [flags, ONE, 0, 0, ONE, offset.units.to_bits(), offset.factor.to_bits(), 0]
+    [flags, ONE, 0, 0, raster.line_width.to_bits(), offset.units.to_bits(), offset.factor.to_bits(), 0]
 }
 
 pub(super) fn sampler(sampler: &Sampler, format: Format) -> [u32; 8] {
     const NO_MIPMAP: u32 = 2;
     const SEAMLESS_CUBES: u32 = 1 << 19;
-    const FAR_LEVEL: f32 = 1000.0;
     let [s, t, r] = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => 0,
         Wrap::ClampToEdge => 2,
@@ -94,22 +120,12 @@ pub(super) fn sampler(sampler: &Sampler, format: Format) -> [u32; 8] {
     let compare = sampler.compare.map_or(0, |compare| pack([(1, 15), (compare as u32, 16)]));
     let flags = pack([(s, 0), (t, 3), (r, 6)]) | filters | compare | SEAMLESS_CUBES;
     let [red, green, blue, alpha] = color(sampler.border, format);
-    [flags, sampler.lod_bias.to_bits(), (-FAR_LEVEL).to_bits(), FAR_LEVEL.to_bits(), red, green, blue, alpha]
-}
-
-/// The swizzle of a view that shows each component as it is.
-pub(super) const IDENTITY: u32 = 0o3210;
-/// The swizzle of a view that reads zeros, whatever its texture holds.
-pub(super) const ZEROS: u32 = 0o4444;
-
-pub(super) fn view(resource: u32, texture: &TextureDescriptor, swizzle: u32) -> [u32; 5] {
-    let last_layer = if texture.kind == TextureKind::D3 { 0 } else { texture.layers - 1 };
-    let format = protocol::format(texture.format) | protocol::target(texture.kind) << 24;
-    [resource, format, last_layer << 16, (texture.levels - 1) << 8, swizzle]
+    let [bias, least, most] = [sampler.lod_bias, sampler.min_lod, sampler.max_lod].map(f32::to_bits);
+    [flags, bias, least, most, red, green, blue, alpha]
 }
 
 /// Maps clip space to `rect`, and its depth to `near..=far`.
-pub(super) fn viewport(rect: Rect, near: f32, far: f32) -> [u32; 7] {
+pub(super) fn viewport(rect: Rect, [near, far]: [f32; 2]) -> [u32; 7] {
     let [x, y, z] = [rect.width as f32, rect.height as f32, far - near].map(|size| size / 2.0);
     [0.0, x, y, z, rect.x as f32 + x, rect.y as f32 + y, near + z].map(f32::to_bits)
 }
@@ -120,7 +136,7 @@ pub(super) fn scissor(rect: Rect) -> [u32; 3] {
 }
 
 /// A colour as the bits that a shader would write to `format`.
-pub(super) fn color(color: [f32; 4], format: Format) -> [u32; 4] {
+fn color(color: [f32; 4], format: Format) -> [u32; 4] {
     color.map(|value| match format.scalar() {
         Scalar::Uint => value as u32,
         Scalar::Int => value as i32 as u32,

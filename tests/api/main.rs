@@ -13,9 +13,9 @@ use regex_lite::Regex;
 use support::in_repository;
 
 /// Each uses only those before it.
-const LAYERS: [&str; 14] = [
-    "limits", "platform", "mem", "csir", "glsl", "target", "compute", "program", "backend", "soft", "virgl", "gfx3d",
-    "chrisos", "ffi",
+const LAYERS: [&str; 17] = [
+    "limits", "platform", "mem", "csir", "glsl", "target", "compute", "program", "backend", "soft", "virgl", "device",
+    "gfx3d", "gl", "egl", "chrisos", "ffi",
 ];
 
 /// The library's source files, by their paths below `src`.
@@ -108,7 +108,7 @@ fn the_exported_c_symbols_are_those_of_the_snapshot() {
         .flat_map(|(_, text)| export.captures_iter(&text).map(|found| found[1].to_owned()).collect::<Vec<_>>())
         .collect();
     names.sort();
-    let header = fs::read_to_string(in_repository("src/ffi/chrisgfx.h")).unwrap();
+    let header = [include_str!("../../src/ffi/chrisgfx.h"), include_str!("../../src/ffi/chrisgfx_egl.h")].concat();
     assert_eq!(names.iter().find(|name| !header.contains(&format!("{name}("))), None, "missing from the header");
     assert_snapshot("c.txt", names.into_iter());
 }

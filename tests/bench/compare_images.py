@@ -7,6 +7,7 @@ be compared. The limits let llvmpipe and softpipe match, and fail a picture that
 
 import json
 import math
+import operator
 import re
 import sys
 from collections import Counter
@@ -35,7 +36,7 @@ def read_ppm(path):
 
 def compare(a, b):
     """A pixel's difference is that of its worst channel. PSNR is None for identical images."""
-    errors = bytes(abs(x - y) for x, y in zip(a, b))
+    errors = bytes(map(abs, map(operator.sub, a, b)))
     worst = Counter(map(max, errors[0::3], errors[1::3], errors[2::3]))
     mean_square = sum(error * error * count for error, count in Counter(errors).items()) / len(errors)
 
@@ -47,22 +48,27 @@ def compare(a, b):
     return {
         "percent_over_2": round(over_2, 4),
         "percent_over_8": round(over_8, 4),
+        "percent_over_20": round(percent_over(20), 4),
         "psnr_db": round(psnr, 2) if mean_square else None,
         "match": over_2 <= MAX_PERCENT_OVER_2 and over_8 <= MAX_PERCENT_OVER_8 and psnr >= MIN_PSNR_DB,
     }
+
+
+def compare_files(a, b):
+    (size_a, pixels_a), (size_b, pixels_b) = read_ppm(a), read_ppm(b)
+    if size_a != size_b:
+        raise ValueError("sizes differ: {}x{} and {}x{}".format(*size_a, *size_b))
+    return compare(pixels_a, pixels_b)
 
 
 def main():
     try:
         if len(sys.argv) != 3:
             raise ValueError("usage: compare_images.py A.ppm B.ppm")
-        (size_a, a), (size_b, b) = read_ppm(sys.argv[1]), read_ppm(sys.argv[2])
-        if size_a != size_b:
-            raise ValueError("sizes differ: {}x{} and {}x{}".format(*size_a, *size_b))
+        result = compare_files(*sys.argv[1:])
     except (OSError, ValueError) as error:
         print(f"compare_images: {error}", file=sys.stderr)
         return 2
-    result = compare(a, b)
     print(json.dumps(result))
     return 0 if result["match"] else 1
 

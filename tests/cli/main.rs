@@ -2,6 +2,9 @@
 
 #![cfg(feature = "cli")]
 
+mod conventions;
+mod files;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Cursor};
 use std::process::{Command, Stdio};
@@ -218,7 +221,8 @@ fn watching_keeps_the_last_good_picture() {
     let gray = |value| format!("void main() {{ gl_FragColor = vec4({value}); }}");
     let mut watcher = folder
         .write("b.frag", gray("0.2"))
-        .command("render b.frag --size 1x1 -o out.ppm --watch")
+        .write("outer.frag", "#include \"b.frag\"")
+        .command("render outer.frag --size 1x1 -o out.ppm --watch")
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
@@ -278,7 +282,7 @@ fn a_small_demo_is_the_picture_of_the_readme() {
 #[test]
 fn the_commands_in_the_manual_run_as_written() {
     let (folder, manual) = (Folder::new(), include_str!("../../docs/command-line.md"));
-    let script = manual.split_once("```sh\n").and_then(|(_, rest)| rest.split_once("```")).unwrap().0;
+    let script: String = manual.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
     let script = format!("set -e\nchrisgfx() {{ \"$CHRISGFX\" \"$@\"; }}\n{script}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &script]).env("CHRISGFX", env!("CARGO_BIN_EXE_chrisgfx")).current_dir(folder.0.path());

@@ -14,6 +14,14 @@ const TOLERANCE: f32 = 1e-3;
 /// The integers of each pixel, then the bits of its floats.
 pub type Results = [[u32; 4 * PIXELS as usize]; 2];
 
+/// What the outputs hold before a draw. As a float it is NaN, which agrees with nothing.
+pub const UNDRAWN: u32 = u32::MAX;
+
+/// Byte `n` of `picture`, and 255 times float `n` of `layers`. `mesa.c` has the same.
+pub fn texel_byte(n: usize) -> u8 {
+    (n * n * 37 / 3 + n * 11) as u8
+}
+
 pub fn agree([integers, floats]: &Results, [other_integers, other_floats]: &Results) -> bool {
     let near = |(&a, &b)| (f32::from_bits(a) - f32::from_bits(b)).abs() <= TOLERANCE;
     integers == other_integers && floats.iter().zip(other_floats).all(near)
@@ -38,14 +46,18 @@ impl Case {
         let (sources, vertices) = if seed % 4 == 3 {
             let place = "gl_Position = vec4(vec2(gl_VertexID % 4, gl_VertexID / 4) / 2.0 - 0.75, 0, 1);";
             let vertex = format!(
-                "{program}flat out uvec4 exact; flat out vec4 near;\nvoid main() {{ run(gl_VertexID, exact, near); {place} }}"
+                "{program}flat out uvec4 exact; flat out vec4 near;\nvoid main() {{ varied = sin(vec4(1, 2, 3, 4) * float(gl_VertexID)); run(gl_VertexID, exact, near); {place} }}"
             );
             ([vertex, format!("{outputs}flat in uvec4 exact; flat in vec4 near;\nvoid main() {{ {show} }}")], PIXELS)
         } else {
-            let vertex =
-                "void main() { gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0, 1); }";
-            let run = "uvec4 exact; vec4 near; run(int(gl_FragCoord.x) + 4 * int(gl_FragCoord.y), exact, near);";
-            ([vertex.to_owned(), format!("{program}{outputs}void main() {{ {run} {show} }}")], 3)
+            let vertex = "out vec4 smoothed;\nvoid main() {
+                float id = float(gl_VertexID);
+                smoothed = sin(vec4(1, 2, 3, 4) * id + 1.0);
+                gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0, 1) * (1.0 + id);
+            }";
+            let run = "varied = 0.9 * smoothed + 0.02 * texture(picture, 0.1 * smoothed.xy);
+                uvec4 exact; vec4 near; run(int(gl_FragCoord.x) + 4 * int(gl_FragCoord.y), exact, near);";
+            ([vertex.to_owned(), format!("{program}{outputs}in vec4 smoothed;\nvoid main() {{ {run} {show} }}")], 3)
         };
         let ints = std::array::from_fn(|_| random.i32(..) >> random.u32(..32));
         let floats = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);

@@ -55,7 +55,8 @@ struct Generator {
     names: usize,
 }
 
-/// Declares `void run(int id, out uvec4 exact, out vec4 near)`, which reads `ivec4 ints[4]` and `vec4 floats[4]`.
+/// Declares `void run(int id, out uvec4 exact, out vec4 near)`, which reads `ivec4 ints[4]`, `vec4 floats[4]`,
+/// the global `vec4 varied`, and the textures `picture` and `layers`.
 ///
 /// Mesa's time grows faster than a program's length, so only one seed in eight may give a long one.
 pub fn program(seed: u64) -> String {
@@ -76,7 +77,8 @@ fn any_program(random: Rng) -> String {
     let mut it = Generator { random, places, functions: Vec::new(), names: 0 };
     let mut text =
         "uniform ivec4 ints[4];\nuniform vec4 floats[4];\nstruct Pair { ivec2 first; vec3 second[2]; };\n".to_owned();
-    text += "int lane;\n";
+    text += "uniform sampler2D picture;\nuniform sampler2DArray layers;\nint lane;\nvec4 varied;\n";
+    it.places.push(fixed("varied", Type(Kind::Float, 4), 0));
     it.places.extend([(); 3].map(|()| fixed("lane", Type(Kind::Int, 1), 0)));
     for ty in [Type(Kind::Uint, 4), Type(Kind::Float, 4)] {
         let (name, value) = (it.name(), it.literal(ty));
@@ -170,7 +172,7 @@ impl Generator {
     }
 
     /// In the forms, `$` is a value of the wanted type, and `T` that type. `S` is a scalar of its kind, `I`, `U` and `B`
-    /// are of its width, `C` is a condition, and `V` is a `vec3`.
+    /// are of its width, `C` is a condition, `J` is an `ivec2`, and `V` is a `vec3`.
     fn expression(&mut self, ty: Type, depth: u32) -> String {
         const ANY: &[&str] = &["(C ? $ : $)", "T(S)"];
         const INTEGERS: &[&str] = &[
@@ -195,6 +197,7 @@ impl Generator {
             "T((I & 0xffffff) % ((I & 63) + 1))",
             "T(sign(I))",
             "T(clamp(I, -9, 99))",
+            "T(texelFetch(picture, J & 1, J.x & 1).g * 255.0 + 0.5)",
         ];
         const FLOATS: &[&str] = &[
             "(0.5 * ($ + $))",
@@ -230,6 +233,10 @@ impl Generator {
             "T(0.25 * cross(V, V).y)",
             "T((mat3(V, V, V) * V).z / 6.0)",
             "T(normalize(V + 3.0).x)",
+            // Filters may round their weights to eight bits.
+            "T(0.02 * textureLod(picture, V.xy, floats[0].x + 1.0))",
+            "T(0.02 * textureLodOffset(picture, V.xy, 0.0, ivec2(1, -2)).wzyx)",
+            "T(0.04 * textureLod(layers, vec3(V.xy, J.x & 3), 0.0))",
         ];
         const CONDITIONS: &[&str] = &[
             "($ && $)",
@@ -265,6 +272,7 @@ impl Generator {
                 'B' => Type(Kind::Bool, ty.1),
                 'C' => Type(Kind::Bool, 1),
                 'W' => Type(Kind::Bool, 3),
+                'J' => Type(Kind::Int, 2),
                 'V' => Type(Kind::Float, 3),
                 _ => return None,
             };

@@ -110,7 +110,7 @@ fn our_own_paths_agree() {
 }
 
 /// Both of Mesa's software drivers share its GLSL compiler. Softpipe needs no LLVM and so is several times quicker, but
-/// runs about one program in twenty wrongly. Llvmpipe decides those.
+/// gives other results for many programs. Llvmpipe decides those.
 #[test]
 fn virgl_and_mesa_agree() {
     if Probe::new().is_none() {

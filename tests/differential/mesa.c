@@ -26,6 +26,28 @@ static void attach(GLuint program, GLenum stage, GLint length) {
     free(text);
 }
 
+static void set_sampler(GLenum target, GLenum minify, GLenum wrap) {
+    glTexParameteri(target, GL_TEXTURE_MIN_FILTER, minify);
+    glTexParameteri(target, GL_TEXTURE_WRAP_S, wrap);
+    glTexParameteri(target, GL_TEXTURE_WRAP_T, wrap);
+}
+
+/* `picture` on unit 0 and `layers` on unit 1, as renderers.rs makes them. */
+static void make_textures(void) {
+    GLubyte bytes[4 * 4 * 4 * 3];
+    GLfloat floats[sizeof bytes];
+    for (size_t n = 0; n < sizeof bytes; n++) {
+        bytes[n] = n * n * 37 / 3 + n * 11;
+        floats[n] = bytes[n] / 255.0f;
+    }
+    for (int level = 0, side = 4, start = 0; side > 0; level++, start += 4 * side * side, side /= 2)
+        glTexImage2D(GL_TEXTURE_2D, level, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, bytes + start);
+    set_sampler(GL_TEXTURE_2D, GL_LINEAR_MIPMAP_LINEAR, GL_REPEAT);
+    glActiveTexture(GL_TEXTURE1);
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA32F, 4, 4, 3, 0, GL_RGBA, GL_FLOAT, floats);
+    set_sampler(GL_TEXTURE_2D_ARRAY, GL_LINEAR, GL_MIRRORED_REPEAT);
+}
+
 int main(void) {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
     require(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API), "no display");
@@ -47,6 +69,7 @@ int main(void) {
     glViewport(0, 0, SIDE, SIDE);
     glGenVertexArrays(1, &no_vertices);
     glBindVertexArray(no_vertices);
+    make_textures();
 
     struct { GLint vertex_bytes, fragment_bytes, vertices, ints[16]; GLfloat floats[16]; } job;
     while (fread(&job, sizeof job, 1, stdin) == 1) {
@@ -59,6 +82,8 @@ int main(void) {
         glUseProgram(program);
         glUniform4iv(glGetUniformLocation(program, "ints"), 4, job.ints);
         glUniform4fv(glGetUniformLocation(program, "floats"), 4, job.floats);
+        glUniform1i(glGetUniformLocation(program, "layers"), 1);
+        for (int i = 0; i < 2; i++) glClearBufferuiv(GL_COLOR, i, (GLuint[]){~0u, ~0u, ~0u, ~0u});
         glDrawArrays(job.vertices == 3 ? GL_TRIANGLES : GL_POINTS, 0, job.vertices);
         for (int i = 0; i < 2; i++) {
             glReadBuffer(outputs[i]);

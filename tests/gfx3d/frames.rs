@@ -1,8 +1,11 @@
 //! State, draws, and getting frames out.
 
 use chrisgfx::csir::Stage;
-use chrisgfx::gfx3d::{Camera, Clear, Cull, Draw, Error, Indices, Rect, Screen, ScreenFormat};
+use chrisgfx::gfx3d::{
+    Camera, Clear, Cull, Draw, Error, Format, Indices, Rect, Screen, ScreenFormat, TextureDescriptor,
+};
 use chrisgfx::glsl::Profile;
+use zerocopy::IntoBytes;
 
 use crate::drawing::*;
 
@@ -169,4 +172,22 @@ fn discarded_fragments_do_not_keep_a_loop_going() {
         canvas.use_program(&link(PLAIN_VERTEX, &fragment)).and_then(|()| canvas.fill()).unwrap();
         assert_eq!(canvas.pixels()[..3], [RED, BLACK, BLACK]);
     }
+}
+
+#[test]
+fn a_frame_is_scaled_into_a_rectangle_and_cut_at_the_edges() {
+    let mut canvas = Canvas::new(1, 1);
+    let (context, mut client) = (canvas.context, canvas.client());
+    let descriptor = TextureDescriptor::d2(Format::Bgra8, 2, 2);
+    let texture = client.create_texture(&descriptor).unwrap();
+    client.write_texture(texture, descriptor.level(0), [3, 4, 1, 2_u32].as_bytes()).unwrap();
+    let target = client.create_texture_target(context, &[texture.into()], None).unwrap();
+    let mut shown = |x, y, width, height| {
+        let mut pixels = [[9_u32; 4]; 3];
+        let screen = Screen { bytes: pixels.as_mut_bytes(), pitch: 16, format: ScreenFormat::Argb8888 };
+        client.present_into_rect(target, screen, [3, 3], Rect { x, y, width, height }).map(|()| pixels).unwrap()
+    };
+    assert_eq!(shown(-1, 2, 2, 2), [[9; 4], [9; 4], [2, 9, 9, 9]]);
+    assert_eq!(shown(-1, 0, 4, 4), [[1, 2, 2, 9], [1, 2, 2, 9], [3, 4, 4, 9]]);
+    assert_eq!([shown(3, 0, 2, 2), shown(0, 0, 0, 2), shown(i32::MAX, i32::MIN, u32::MAX, 5)], [[[9; 4]; 3]; 3]);
 }

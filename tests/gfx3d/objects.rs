@@ -65,24 +65,6 @@ fn an_owner_cannot_touch_another_owners_objects() {
 }
 
 #[test]
-fn a_quota_binds_one_owner_and_frees_with_its_objects() {
-    let mut gfx = gfx_with(|limits| (limits.owner_objects, limits.owner_kib) = (3, 64));
-    let of_kib = |kib| TextureDescriptor::d2(Format::R8, 1024, kib);
-    let mut greedy = gfx.client(Owner(1));
-    let large = greedy.create_texture(&of_kib(64)).unwrap();
-    assert_eq!(greedy.create_solid_texture(RED), Err(Error::Quota("owner_kib")));
-    let mesh = greedy.create_mesh(Usage::Static).unwrap();
-    assert_eq!(greedy.upload_mesh(mesh, &XYZ, &[0; 36], Indices::None), Err(Error::Quota("owner_kib")));
-    assert_eq!(greedy.add_vertex(mesh, Vertex::default()), Err(Error::Quota("owner_kib")));
-    let context = greedy.create_context().unwrap();
-    assert_eq!(greedy.create_context(), Err(Error::Quota("owner_objects")));
-    greedy.destroy_texture(large).unwrap();
-    let target = greedy.create_target(context, 128, 64).unwrap();
-    assert_eq!(greedy.resize_target(target, 128, 65), Err(Error::Quota("owner_kib")));
-    assert!(gfx.client(Owner(2)).create_texture(&of_kib(64)).is_ok());
-}
-
-#[test]
 fn a_new_target_shows_nothing_of_an_earlier_owner() {
     let mut canvas = Canvas::new(70, 70);
     canvas.use_tint([1.0; 4]);

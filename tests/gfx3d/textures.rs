@@ -95,3 +95,14 @@ fn unfit_textures_are_refused() {
     assert!(refusal(&[], Some(small.into())).contains("depth format"));
     assert_eq!(refusal(&[View { texture: small, level: 1, layer: 0 }], None), "the level must be from 0 to 0, not 1");
 }
+
+#[test]
+fn texels_of_another_length_than_the_region_are_refused() {
+    let mut canvas = Canvas::new(1, 1);
+    let descriptor = TextureDescriptor::d2(Format::Bgra8, 2, 2);
+    let texture = canvas.client().create_texture(&descriptor).unwrap();
+    for given in [15, 17, 32] {
+        let written = canvas.client().write_texture(texture, descriptor.level(0), &vec![0; given]);
+        assert_eq!(written, Err(Error::BufferSize { needed: 16, given: given as u64 }));
+    }
+}

@@ -70,6 +70,16 @@ fn statements() {
 }
 
 #[test]
+fn arms_that_constants_decide() {
+    run("constant_arms.frag", Profile::Glsl);
+}
+
+#[test]
+fn the_420pack_extension() {
+    run("420pack.frag", Profile::Glsl);
+}
+
+#[test]
 fn samplers() {
     run("samplers.frag", Profile::Glsl);
 }

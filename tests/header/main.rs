@@ -58,14 +58,21 @@ fn header() -> String {
         constants("FACTOR", BlendFactor::from_repr),
         constants("SCREEN", ScreenFormat::from_repr),
     ];
-    let original =
-        ["shader", "reflection", "soft", "guest", "backend", "objects", "frame"].map(|file| format!("original/{file}"));
-    let added =
-        ["added/setup", "added/shader", "added/texture", "added/draw", "added/compute", "gpu/driver", "gpu/pci"];
+    let chrisos =
+        ["shader", "reflection", "soft", "guest", "backend", "objects", "frame"].map(|file| format!("chrisos/{file}"));
+    let chrisgfx = [
+        "chrisgfx/setup",
+        "chrisgfx/shader",
+        "chrisgfx/texture",
+        "chrisgfx/draw",
+        "chrisgfx/compute",
+        "gpu/driver",
+        "gpu/pci",
+    ];
     include_str!("template.h")
-        .replace("@ORIGINAL@", &declarations(&original.each_ref().map(String::as_str)))
+        .replace("@CHRISOS@", &declarations(&chrisos.each_ref().map(String::as_str)))
         .replace("@CONSTANTS@", constants.join("\n").trim())
-        .replace("@ADDED@", &declarations(&added))
+        .replace("@CHRISGFX@", &declarations(&chrisgfx))
 }
 
 #[test]

@@ -118,7 +118,10 @@ fn a_steady_frame_allocates_nothing_and_nothing_leaks() {
     for threads in [1, 2] {
         let platform = Counting::new(threads);
         let mut game = Game::start(platform);
-        let (first, requests) = (game.picture(), platform.requests());
+        // Textures that stay as they are get their copies in the second frame.
+        let first = game.picture();
+        assert!(game.picture() == first);
+        let requests = platform.requests();
         assert!(first.iter().any(|&pixel| pixel != BLUE));
         assert!((0..3).all(|_| game.picture() == first));
         assert_eq!(platform.requests(), requests);
@@ -166,6 +169,11 @@ fn copies_of_textures_keep_within_their_limit_and_give_their_room_back() {
                 *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, None, Wrap::Repeat);
                 client.bind_texture(context, 0, Some(texture)).and(canvas.fill()).unwrap();
                 textures.push(texture);
+            }
+            let target = canvas.target;
+            canvas.client().end(context).and(canvas.client().begin(context, target)).unwrap();
+            for &texture in &textures {
+                canvas.client().bind_texture(context, 0, Some(texture)).and(canvas.fill()).unwrap();
             }
             canvas.pixels();
             platform.live_bytes()

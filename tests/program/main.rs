@@ -3,6 +3,8 @@
 #[path = "../support/drawing.rs"]
 mod drawing;
 
+mod sizes;
+
 use chrisgfx::csir::Stage;
 use chrisgfx::glsl::Profile;
 use chrisgfx::program::{Program, UniformError};
@@ -161,6 +163,63 @@ fn a_block_takes_std140_bytes_and_named_members_alike() {
     program.set_block("Block", 0, [1_f32, 0.0, 0.0, 0.0, 0.0, 1.0].as_bytes()).unwrap();
     assert_eq!(program.set_block("Block", 48, &[0; 4]), Err(UniformError::BlockRange { bytes: 48 }));
     assert_eq!(color_of(&program), 0xffff_33ff);
+}
+
+#[test]
+fn row_major_reaches_into_structs() {
+    let program = link(
+        PLAIN_VERTEX,
+        "#version 330
+        struct Inner { mat2x4 m; float after; };
+        struct Outer { Inner pair[2]; };
+        layout(std140) uniform Block { Inner by_columns; layout(row_major) Outer by_rows; float last; };
+        uniform int one = 1;
+        out vec4 c;
+        void main() {
+            Inner copy = by_rows.pair[one];
+            c = vec4(by_columns.m[1][2] + copy.m[1][2], copy.after, last, 1.0);
+        }",
+    );
+    // Two columns and a slot for `after`; twice four rows and such a slot; and `last`.
+    assert!(program.reflection().unwrap().blocks().map(|block| block.bytes).eq([48 + 2 * 80 + 16]));
+    let mut slots = [[0_f32; 4]; 14];
+    slots[1][2] = 0.2;
+    slots[8 + 2][1] = 0.4;
+    slots[12][0] = 0.4;
+    slots[13][0] = 0.2;
+    program.set_block("Block", 0, slots.as_bytes()).unwrap();
+    assert_eq!(color_of(&program), 0xff99_6633);
+    program.set("by_rows.pair[1].m", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.8, 0.0]).unwrap();
+    assert_eq!(color_of(&program), 0xffff_6633);
+
+    let stage = |order| format!("struct S {{ mat2 m; }}; layout({order}) uniform B {{ S s; }}; void main() {{}}");
+    assert_eq!(link_log("330", &stage("row_major"), &stage("column_major")), "uniform type mismatch\nB\n");
+}
+
+#[test]
+fn a_binding_is_the_first_unit_of_a_sampler() {
+    let stage = |samplers| {
+        format!("#version 330\n#extension GL_ARB_shading_language_420pack : require\n{samplers} void main() {{}}")
+    };
+    let vertex = stage("layout(binding = 20) uniform sampler2D heights, alias;");
+    let program = link(&vertex, &stage("layout(binding = 5) uniform sampler2D maps[2]; uniform sampler2D heights;"));
+    let reflection = program.reflection().unwrap();
+    let units: Vec<_> = reflection.samplers().map(|it| (it.name, it.unit)).collect();
+    assert_eq!(units, [("maps[0]", 5), ("maps[1]", 6), ("heights", 20), ("alias", 20)]);
+    let clash = link_with(&compiler(Profile::Glsl), &vertex, &stage("layout(binding = 1) uniform sampler2D alias;"));
+    assert!(clash.unwrap_err().log().contains("different bindings"));
+}
+
+#[test]
+fn a_profile_of_opengl_es_takes_only_its_versions() {
+    let log = |profile, version| {
+        let compiled = compiler(profile).compile(Stage::Vertex, "v", format!("{version}\nvoid main() {{}}"));
+        compiled.map(|shader| shader.dialect()).map_err(|error| error.to_string())
+    };
+    assert_eq!(log(Profile::Gles3, ""), Ok(chrisgfx::csir::Dialect::GlslEs(100)));
+    assert!(log(Profile::Gles3, "#version 300 es").is_ok());
+    assert!(log(Profile::Gles3, "#version 330").unwrap_err().contains("expected 100 or 300 es"));
+    assert!(log(Profile::Gles2, "#version 300 es").unwrap_err().contains("expected 100\n"));
 }
 
 #[test]

@@ -4,8 +4,9 @@ use chrisgfx::Limits;
 use chrisgfx::gfx3d::{Draw, Indices};
 use chrisgfx::platform::Host;
 
+use crate::counting::Counting;
 use crate::drawing::{Canvas, GREEN};
-use crate::rig::{Random, SHADE, three_threads};
+use crate::rig::{Random, SHADE, Vertex, three_threads};
 
 const ENDLESS: &str = "color = shade; while (color.a < 2.0) color.r += color.g;";
 
@@ -64,4 +65,17 @@ fn billions_of_instances_that_show_nothing_still_end() {
     canvas.draw_as(&draw, &[Random(43).triangles(1)[0]; 3], Indices::None);
     let context = canvas.context;
     assert_over_budget(canvas.client().end(context));
+}
+
+#[test]
+fn the_kernel_gets_its_turn_inside_one_long_shader() {
+    let (platform, mut limits) = (Counting::new(1), Limits::GENERAL);
+    limits.frame_work = 20;
+    let mut canvas = Canvas::standard(platform, &limits);
+    canvas.shade_with(&ENDLESS.replace("color.r += color.g;", "color.rg = sin(color.gr) * cos(color.rg);"));
+    canvas.draw_triangles(&[(0.0, 0.0), (1.6, 0.0), (0.0, 1.6)].map(|(x, y)| Vertex::at(x, y, [0.5; 4])));
+    platform.start_racing_clock();
+    let context = canvas.context;
+    assert_over_budget(canvas.client().end(context));
+    assert!(platform.relaxations() >= 4, "{}", platform.relaxations());
 }

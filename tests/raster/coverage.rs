@@ -133,3 +133,20 @@ fn each_instance_is_drawn_once() {
     let actual = hits(Host::shared(), |canvas| canvas.draw_as(&draw, &corners, Indices::None));
     assert_eq!((actual[(WIDTH * (HEIGHT - 1)) as usize], actual.iter().sum()), (200, 200));
 }
+
+#[test]
+fn a_long_line_has_one_pixel_in_each_column_of_each_tile_that_it_crosses() {
+    const SIDE: u32 = 400;
+    let mut random = Random(7);
+    let mut canvas = Canvas::on(Host::shared(), &Limits::GENERAL, SIDE, SIDE).unwrap();
+    canvas.shade_with("color = vec4(0.0, 0.0, 1.0 / 255.0, 0.0);");
+    canvas.change(|state| state.depth_test = None);
+    canvas.change(|state| state.blend = Some(Blend::sum(BlendFactor::One, BlendFactor::One)));
+    let ends = (0..40).map(|at| [[-1.1, 1.1][(at + at / 2) % 2], random.between(-0.9, 0.9), 0.0, 1.0]);
+    let vertices: Vec<_> = ends.map(|position| Vertex { position, color: ANY }).collect();
+    canvas.draw_vertices(Primitive::Lines, &vertices, Indices::None);
+    let pixels = canvas.pixels();
+    for column in 0..SIDE as usize {
+        assert_eq!(pixels[column..].iter().step_by(SIDE as usize).map(|pixel| pixel - BLACK).sum::<u32>(), 20);
+    }
+}

@@ -2,12 +2,12 @@
 
 use chrisgfx::Limits;
 use chrisgfx::gfx3d::{
-    Blend, BlendFactor, ColorMask, Compare, Filter, Format, Indices, Primitive, Sampler, TextureDescriptor, Wrap,
+    Blend, Clear, ColorMask, Compare, Filter, Format, Indices, Primitive, Rect, Sampler, TextureDescriptor, Wrap,
 };
 use chrisgfx::platform::Host;
 
 use crate::drawing::Canvas;
-use crate::rig::{Random, SHADE, Vertex, assert_same, levels, three_threads};
+use crate::rig::{HEIGHT, Random, SHADE, Vertex, WIDTH, assert_same, in_order, levels, three_threads};
 
 /// Opaque, blended and discarding draws of each kind of primitive, in turn.
 fn medley(host: &'static Host, frame_kib: u32) -> Vec<u32> {
@@ -72,7 +72,7 @@ fn settling_visibility_first_equals_drawing_in_order() {
     let shaders =
         [SHADE, "color = shade + fwidth(shade) + gl_FragCoord.z;", "if (shade.a < 0.5) discard; color = shade;"];
     for ((host, shader), seed) in levels().zip(shaders).zip(8..) {
-        let [deferred, ordered] = [None, Some(Blend::sum(BlendFactor::One, BlendFactor::Zero))].map(|blend| {
+        let [deferred, ordered] = [None, Some(in_order())].map(|blend| {
             let (mut canvas, mut random) = (Canvas::standard(host, &Limits::GENERAL), Random(seed));
             for (compare, shader) in [(Compare::Less, SHADE), (Compare::Less, shader), (Compare::LessEqual, shader)] {
                 canvas.shade_with(shader);
@@ -139,4 +139,51 @@ fn scattered_indices_draw_what_they_name() {
             canvas.pixels()
         });
     assert_same(&indexed, &plain, "by index");
+}
+
+/// Draws and clears of all kinds into two targets in turn. With `flushes`, each is done before the next.
+fn with_clears(host: &'static Host, flushes: bool) -> Vec<u32> {
+    let (mut canvas, mut random) = (Canvas::standard(host, &Limits::GENERAL), Random(16));
+    let context = canvas.context;
+    let targets = [canvas.target, canvas.client().create_target(context, WIDTH, HEIGHT).unwrap()];
+    canvas.shade_with(SHADE);
+    let mut pictures = Vec::new();
+    for step in 1..=90 {
+        match random.between(0.0, 7.0) as u32 {
+            0 | 1 => {
+                canvas.target = random.pick(&targets);
+                let target = canvas.target;
+                canvas.client().begin(context, target).unwrap();
+            }
+            2 | 3 => canvas.draw_triangles(&random.triangles(6)),
+            _ => {
+                let [x, y] = [(); 2].map(|()| random.between(0.0, 20.0) as i32);
+                let scissor = random.pick(&[None, None, Some(Rect { x, y, width: 115, height: 50 })]);
+                let color_mask = random.pick(&[ColorMask::all(), ColorMask::all(), ColorMask::GREEN]);
+                canvas.change(|state| (state.scissor, state.color_mask) = (scissor, color_mask));
+                let mut clear = Clear::all([(); 4].map(|()| random.between(0.0, 1.0)));
+                clear.color = random.pick(&[clear.color, clear.color, None]);
+                clear.depth = random.pick(&[None, Some(0.5), Some(1.0)]);
+                canvas.client().clear(context, &clear).unwrap();
+                canvas.change(|state| (state.scissor, state.color_mask) = (None, ColorMask::all()));
+            }
+        }
+        if flushes {
+            canvas.pixels();
+        }
+        if step % 10 == 0 {
+            let drawn_last = canvas.target;
+            for target in targets {
+                canvas.target = target;
+                pictures.extend(canvas.pixels());
+            }
+            canvas.target = drawn_last;
+        }
+    }
+    pictures
+}
+
+#[test]
+fn clears_that_wait_keep_their_place_among_the_draws() {
+    assert_same(&with_clears(three_threads(), false), &with_clears(Host::shared(), true), "clears");
 }

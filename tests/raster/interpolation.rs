@@ -1,10 +1,10 @@
 //! What a fragment shader gets must fit the place of its pixel.
 
 use chrisgfx::Limits;
-use chrisgfx::gfx3d::{Blend, BlendFactor};
+use chrisgfx::gfx3d::{Draw, Indices, Primitive};
 
 use crate::drawing::{Canvas, GREEN, link};
-use crate::rig::{HEIGHT, Random, WIDTH, levels};
+use crate::rig::{HEIGHT, Random, VERTEX_SHADER, Vertex, WIDTH, in_order, levels};
 
 /// A program that has a smooth, a linear and a flat varying, and so many more smooth `vectors`. It draws green where all
 /// of them agree with the fragment coordinate.
@@ -39,7 +39,7 @@ fn checking(vectors: usize, needs_quads: bool) -> chrisgfx::program::Program {
 #[test]
 fn varyings_of_every_kind_and_number_agree_with_the_fragment_coordinate() {
     let programs = [checking(1, false), checking(6, true), checking(3, false)];
-    let routes = [None, Some(Blend::sum(BlendFactor::One, BlendFactor::Zero))];
+    let routes = [None, Some(in_order())];
     for (host, blend) in levels().flat_map(|host| routes.map(|blend| (host, blend))) {
         let (mut canvas, mut random) = (Canvas::standard(host, &Limits::GENERAL), Random(50));
         let background = canvas.pixels()[0];
@@ -52,5 +52,26 @@ fn varyings_of_every_kind_and_number_agree_with_the_fragment_coordinate() {
         let count = |color| pixels.iter().filter(|&&pixel| pixel == color).count();
         assert_eq!(count(GREEN) + count(background), pixels.len(), "{host:?}, {blend:?}");
         assert!(count(GREEN) > pixels.len() / 2);
+    }
+}
+
+#[test]
+fn primitives_count_from_0_in_each_instance_however_they_are_cut_up() {
+    let vertex = VERTEX_SHADER.replace("shade = color;", "gl_Position.y += float(gl_InstanceID) * 40.0 / 71.0;");
+    let fragment = "#version 330
+        out vec4 color;
+        void main() { color = vec4(0.0, 1.0, float(gl_PrimitiveID) / 255.0, 1.0); }";
+    // Triangle n of the strip has the centre of column n. Some in the middle cross the far plane.
+    let mut strip: Vec<_> = (0..WIDTH + 2).map(|at| Vertex::at(at as f32 - 0.5, at as f32 % 2.0, [0.0; 4])).collect();
+    strip[70].position[2] = 1.1;
+    for frame_kib in [0, Limits::GENERAL.frame_kib] {
+        let mut limits = Limits::GENERAL;
+        limits.frame_kib = frame_kib;
+        let mut canvas = Canvas::standard(chrisgfx::platform::Host::shared(), &limits);
+        canvas.use_program(&link(&vertex, fragment)).unwrap();
+        let draw = Draw { primitive: Primitive::TriangleStrip, instances: 3, ..Draw::default() };
+        canvas.draw_as(&draw, &strip, Indices::None);
+        let (pixels, expected) = (canvas.pixels(), Vec::from_iter((0..WIDTH).map(|column| GREEN | column)));
+        assert_eq!(pixels.chunks(WIDTH as usize).filter(|row| **row == expected).count(), 3);
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use chrisgfx::Limits;
-use chrisgfx::gfx3d::{Draw, Element, Indices, Layout, Primitive, State, Usage};
+use chrisgfx::gfx3d::{
+    Blend, BlendEquation, BlendFactor, Draw, Element, Indices, Layout, Mesh, Primitive, State, Usage,
+};
 use chrisgfx::platform::{Host, Platform, Simd};
 use zerocopy::{Immutable, IntoBytes};
 
@@ -70,6 +72,13 @@ impl Random {
     }
 }
 
+/// Blending that changes nothing, but makes each fragment go in order.
+pub fn in_order() -> Blend {
+    let mut blend = Blend::sum(BlendFactor::One, BlendFactor::Zero);
+    blend.alpha.equation = BlendEquation::Subtract;
+    blend
+}
+
 /// One thread, at each SIMD level.
 pub fn levels() -> impl Iterator<Item = &'static Host> + Clone {
     static HOSTS: LazyLock<[Host; 3]> =
@@ -102,11 +111,15 @@ impl Canvas {
         self.draw_as(&Draw { primitive, ..Draw::default() }, vertices, indices);
     }
 
+    pub fn mesh(&mut self, vertices: &[Vertex], indices: Indices) -> Mesh {
+        let mesh = self.client().create_mesh(Usage::Static).unwrap();
+        self.client().upload_mesh(mesh, &Vertex::LAYOUT, vertices.as_bytes(), indices).unwrap();
+        mesh
+    }
+
     pub fn draw_as(&mut self, draw: &Draw, vertices: &[Vertex], indices: Indices) {
-        let (context, mut client) = (self.context, self.client());
-        let mesh = client.create_mesh(Usage::Static).unwrap();
-        client.upload_mesh(mesh, &Vertex::LAYOUT, vertices.as_bytes(), indices).unwrap();
-        client.draw_with(context, mesh, draw).unwrap();
+        let (context, mesh) = (self.context, self.mesh(vertices, indices));
+        self.client().draw_with(context, mesh, draw).unwrap();
     }
 
     pub fn draw_triangles(&mut self, vertices: &[Vertex]) {

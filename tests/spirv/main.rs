@@ -92,6 +92,22 @@ fn decorations_say_what_the_module_does() {
 }
 
 #[test]
+fn row_major_reaches_into_structs() {
+    let module = read(
+        "(:module :compute
+           (:struct inner (turn :mat2x4) (after :float))
+           (:struct block (by-columns inner) (by-rows inner :row-major t) (last :float))
+           (:global in :uniform block :binding 0)
+           (:function main () :void (%1 (:load in)) (:return))
+           (:entry-point main :workgroup-size (1 1 1)))",
+    );
+    let text = disassemble(&compile(&module).unwrap()).unwrap();
+    for ending in ["0 ColMajor", "1 Offset 32", "0 RowMajor", "1 Offset 64", "2 Offset 128"] {
+        assert!(text.lines().any(|line| line.ends_with(ending)), "no {ending} in\n{text}");
+    }
+}
+
+#[test]
 fn features_are_those_that_the_code_needs() {
     let features = |name| {
         let mut features = Vec::new();

@@ -2,6 +2,7 @@
 //!
 //! Only a release build is held to that size: `cargo test --release --test stack -- --include-ignored`.
 
+mod compute;
 mod corpus;
 #[path = "../support/drawing.rs"]
 mod drawing;
@@ -13,11 +14,15 @@ mod support;
 
 use std::collections::BTreeMap;
 
-use chrisgfx::csir::{Stage, text};
-use chrisgfx::gfx3d::{Blend, Draw, Error, Filter, Format, Primitive, Sampler, Stencil, TextureDescriptor, Wrap};
+use chrisgfx::csir::{Dimension, Scalar, Stage, TextureType, text};
+use chrisgfx::gfx3d::{
+    Blend, Clear, Compare, Draw, Error, Filter, Format, Indices, Mode, Owner, Primitive, Sampler, Stencil,
+    TextureDescriptor, TextureKind, Usage, Wrap,
+};
 use chrisgfx::glsl::{self, Options, Profile, Source};
 use chrisgfx::platform::{Host, Simd};
 use chrisgfx::program::{self, Program, Shader};
+use chrisgfx::virgl::HostRenderer;
 use chrisgfx::{Limits, ScratchBlock, target};
 use drawing::*;
 
@@ -34,6 +39,25 @@ fn hosts() -> [&'static Host; 5] {
         host(Simd::Avx2).interpreting(),
     ]
     .map(|host| &*Box::leak(Box::new(host)))
+}
+
+/// A small texture that a sampler of this type can read.
+fn texture_for(ty: TextureType) -> TextureDescriptor {
+    let format = match ty.texel {
+        _ if ty.shadow => Format::Depth32Float,
+        Scalar::Uint => Format::Rgba32Uint,
+        Scalar::Int => Format::Rgba32Int,
+        _ => Format::Rgba8,
+    };
+    let (kind, height, layers) = match (ty.dimension, ty.arrayed) {
+        (Dimension::D1, false) => (TextureKind::D1, 1, 1),
+        (Dimension::D1, true) => (TextureKind::D1Array, 1, 2),
+        (Dimension::D3, _) => (TextureKind::D3, 4, 4),
+        (Dimension::Cube, _) => (TextureKind::Cube, 4, 6),
+        (_, true) => (TextureKind::D2Array, 4, 2),
+        (_, false) => (TextureKind::D2, 4, 1),
+    };
+    TextureDescriptor { kind, layers, ..TextureDescriptor::d2(format, 4, height) }.mipmapped()
 }
 
 /// The deepest that each call has gone, and on what.
@@ -89,39 +113,52 @@ impl Depths {
         self.of("link", || compiler(Profile::Glsl).link(vertex, fragment))
     }
 
-    /// Draws opaque triangles, then blended lines, with whatever attributes and 2D textures the program wants.
+    /// Draws by each route: with a depth test alone, which is the opaque route or for a shader that discards the cut-out
+    /// one, and then in order, as triangles, lines and points.
     fn draw(&mut self, canvas: &mut Canvas, program: &Program) -> Result<(), Error> {
         let (context, target, cover) = (canvas.context, canvas.target, canvas.cover);
         let mut client = canvas.client();
+        let mut textures = Vec::new();
+        for sampler in program.reflection().unwrap().samplers() {
+            let texture = client.create_texture(&texture_for(sampler.ty))?;
+            *client.sampler(texture)? = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
+            program.set_sampler(sampler.name, textures.len() as u32)?;
+            client.bind_texture(context, textures.len() as u32, Some(texture))?;
+            textures.push(texture);
+        }
         let instance = self.of("create an instance", || client.create_instance(context, program))?;
-        let result = self.of("draw", || {
-            client.begin(context, target).and(client.use_program(context, instance))?;
-            for (primitive, in_order) in
-                [(Primitive::Triangles, false), (Primitive::TriangleFan, true), (Primitive::Lines, true)]
-            {
+        client.begin(context, target).and(client.use_program(context, instance))?;
+        let drawn = self.of("draw", || {
+            client.clear(context, &Clear::all([0.0; 4]))?;
+            for primitive in [Primitive::Triangles, Primitive::TriangleFan, Primitive::Lines, Primitive::Points] {
+                let in_order = primitive != Primitive::Triangles;
                 let state = client.state(context)?;
-                (state.depth_test, state.blend, state.stencil) =
-                    (None, in_order.then_some(Blend::ALPHA), in_order.then(Stencil::default));
+                state.depth_test = Some(if in_order { Compare::Always } else { Compare::Less });
+                state.blend = in_order.then_some(Blend::ALPHA);
+                state.stencil = in_order.then(Stencil::default);
                 client.draw_with(context, cover, &Draw { primitive, ..Draw::default() })?;
             }
-            client.end(context)
+            Ok(())
         });
-        self.of("destroy", || client.destroy_instance(instance)).and(result)
+        let ended = self.of("end a frame", || client.end(context));
+        textures.into_iter().try_for_each(|texture| client.destroy_texture(texture))?;
+        self.of("destroy", || client.destroy_instance(instance)).and(drawn).and(ended)
     }
 
     fn canvas(&mut self, platform: &'static Host) -> Canvas {
         let mut canvas = self.of("set up", || Canvas::on(platform, &Limits::GENERAL, 8, 8)).unwrap();
-        let (context, mut client) = (canvas.context, canvas.client());
-        let texture = client.create_texture(&TextureDescriptor::d2(Format::Rgba8, 4, 4).mipmapped()).unwrap();
-        self.of("generate mipmaps", || client.generate_mipmaps(texture)).unwrap();
-        *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
-        for number in 0..16 {
-            client
-                .bind_texture(context, number, Some(texture))
-                .and(client.set_attribute(context, number, Some([0.5; 4])))
-                .unwrap();
-        }
+        let context = canvas.context;
+        (0..16).for_each(|location| canvas.client().set_attribute(context, location, Some([0.5; 4])).unwrap());
         canvas
+    }
+
+    /// The library runs on a thread of its own, so only our side of each request counts.
+    fn virgl_canvas(&mut self) -> Option<Canvas> {
+        let gpu = HostRenderer::new().inspect_err(|_| support::skip("virglrenderer")).ok()?;
+        let mut canvas = self.canvas(hosts()[1]);
+        canvas.gfx.attach_gpu(Box::leak(Box::new(gpu))).unwrap();
+        self.of("boot VirGL", || canvas.gfx.boot(Mode::Virgl)).unwrap();
+        Some(canvas)
     }
 
     fn check(self) {
@@ -155,13 +192,14 @@ fn the_worst_input_at_each_limit() {
         depths.input = "an endless loop".to_owned();
         let fragment = depths.compile(Profile::Glsl, Stage::Fragment, source.as_bytes()).unwrap();
         let program = depths.link(&vertex, &fragment).unwrap();
-        depths.draw(&mut canvases[2], &program).unwrap();
+        assert_eq!(depths.draw(&mut canvases[2], &program), Err(Error::LoopRounds));
         // The first draw after a relink also translates the new code.
         canvases[2].use_program(&program).unwrap();
         compiler(Profile::Glsl).relink(&program, &vertex, &fragment).unwrap();
         let (context, target) = (canvases[2].context, canvases[2].target);
         canvases[2].client().begin(context, target).unwrap();
         depths.of("draw after a relink", || canvases[2].fill()).unwrap();
+        assert_eq!(canvases[2].client().end(context), Err(Error::LoopRounds));
     }
     depths.check();
 }
@@ -171,25 +209,59 @@ fn the_worst_input_at_each_limit() {
 #[cfg_attr(debug_assertions, ignore = "for release builds")]
 fn other_calls_draw_what_was_put_off() {
     let mut depths = Depths::new();
-    let fragment = "uniform sampler2D image; void main() { gl_FragColor = texture2D(image, sin(gl_FragCoord.xy)); }";
-    for (host, blend) in hosts().into_iter().flat_map(|host| [(host, None), (host, Some(Blend::ALPHA))]) {
-        depths.input = format!("{host:?}");
-        let mut canvas = depths.canvas(host);
-        canvas.use_program(&link(PLAIN_VERTEX, fragment)).unwrap();
-        let (context, target, cover, mut client) = (canvas.context, canvas.target, canvas.cover, canvas.client());
-        let texture = client.create_texture(&TextureDescriptor::d2(Format::Rgba16Float, 3, 3).mipmapped()).unwrap();
-        *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::ClampToBorder);
-        client.bind_texture(context, 0, Some(texture)).unwrap();
-        let state = client.state(context).unwrap();
-        (state.depth_test, state.blend) = (None, blend);
-        client.draw(context, cover).unwrap();
-        let other = depths.of("create a target", || client.create_target(context, 4, 4)).unwrap();
-        client.draw(context, cover).unwrap();
-        depths.of("resize a target", || client.resize_target(other, 8, 8)).unwrap();
-        client.draw(context, cover).and(client.begin(context, other)).unwrap();
-        depths.of("draw elsewhere", || client.draw(context, cover)).unwrap();
-        client.begin(context, target).and(client.draw(context, cover)).unwrap();
-        depths.of("change the limits", || canvas.gfx.set_limits(&Limits::GENERAL)).unwrap();
+    let shader = |body| {
+        format!(
+            "uniform sampler2D image; void main() {{ gl_FragColor = texture2D(image, sin(gl_FragCoord.xy)); {body} }}"
+        )
+    };
+    let routes =
+        [(shader(""), None), (shader("if (gl_FragColor.r > 0.5) discard;"), None), (shader(""), Some(Blend::ALPHA))];
+    for (fragment, blend) in routes {
+        let mut canvases: Vec<_> = hosts().map(|host| (format!("{host:?}"), depths.canvas(host))).into();
+        canvases.extend(depths.virgl_canvas().map(|canvas| ("VirGL".to_owned(), canvas)));
+        for (name, mut canvas) in canvases {
+            depths.input = name;
+            canvas.use_program(&link(PLAIN_VERTEX, &fragment)).unwrap();
+            let (context, target, cover, mut client) = (canvas.context, canvas.target, canvas.cover, canvas.client());
+            let descriptor = TextureDescriptor::d2(Format::Rgba16Float, 100, 100).mipmapped();
+            let texture = client.create_texture(&descriptor).unwrap();
+            *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
+            client.bind_texture(context, 0, Some(texture)).unwrap();
+            let state = client.state(context).unwrap();
+            state.depth_test = Some(Compare::LessEqual);
+            state.blend = blend;
+            let other = client.create_target(context, 4, 4).unwrap();
+            let mut after_a_draw = |call, work: &mut dyn FnMut(&mut chrisgfx::gfx3d::Client) -> Result<(), Error>| {
+                client.begin(context, target).and(client.draw(context, cover)).unwrap();
+                depths.of(call, || work(&mut client)).unwrap();
+            };
+            after_a_draw("create a target", &mut |client| client.create_target(context, 4, 4).map(drop));
+            after_a_draw("resize a target", &mut |client| client.resize_target(other, 8, 8));
+            after_a_draw("draw elsewhere", &mut |client| client.begin(context, other).and(client.draw(context, cover)));
+            after_a_draw("write a texture", &mut |client| client.write_texture(texture, descriptor.level(6), &[0; 8]));
+            after_a_draw("generate mipmaps", &mut |client| client.generate_mipmaps(texture));
+            after_a_draw("clear elsewhere", &mut |client| {
+                client.begin(context, other).and(client.clear(context, &Clear::all([0.0; 4])))
+            });
+            after_a_draw("read a target", &mut |client| client.read_target(target, &mut [0; 64]));
+            // More than all versions that may wait.
+            let (mesh, vertices) = (client.create_mesh(Usage::Stream).unwrap(), vec![0; 13 << 20]);
+            client.upload_mesh(mesh, &XYZ, &vertices, Indices::U16(&[0, 1, 2])).unwrap();
+            client.draw(context, mesh).and(client.draw(context, cover)).unwrap();
+            depths.of("upload a mesh", || client.upload_mesh(mesh, &XYZ, &vertices[..36], Indices::None)).unwrap();
+
+            let foreign = canvas.gfx.client(Owner(1)).create_solid_texture(RED).unwrap();
+            canvas.gfx.client(Owner(-1)).bind_texture(context, 0, Some(foreign)).unwrap();
+            depths
+                .of("draw across owners", || canvas.gfx.with_client(Owner(-1), |it| it.draw(context, cover)))
+                .unwrap();
+            canvas.fill().unwrap();
+            depths.of("change the limits", || canvas.gfx.set_limits(&Limits::GENERAL)).unwrap();
+            canvas.fill().unwrap();
+            depths.of("change the back end", || canvas.gfx.boot(Mode::Software)).unwrap();
+            canvas.fill().unwrap();
+            depths.of("drop an owner", || canvas.gfx.drop_owner(Owner::KERNEL));
+        }
     }
     depths.check();
 }
@@ -198,7 +270,9 @@ fn other_calls_draw_what_was_put_off() {
 #[cfg_attr(debug_assertions, ignore = "for release builds")]
 fn the_whole_corpus() {
     let Some(corpus) = support::shared("conformance") else { return };
-    let (mut depths, mut drawn) = (Depths::new(), 0);
+    let mut depths = Depths::new();
+    let [mut programs, mut drawn, mut refused] = [0; 3];
+    let mut virgl = depths.virgl_canvas();
     let mut canvases = hosts().map(|host| depths.canvas(host));
     let [plain, tint] = [(Stage::Vertex, PLAIN_VERTEX), (Stage::Fragment, TINT_FRAGMENT)]
         .map(|(stage, source)| depths.compile(Profile::Glsl, stage, source.as_bytes()).unwrap());
@@ -209,10 +283,20 @@ fn the_whole_corpus() {
             let vertex = depths.compile(Profile::Glsl, Stage::Vertex, vertex.as_bytes());
             let fragment = depths.compile(Profile::Glsl, Stage::Fragment, fragment.as_bytes());
             if let Ok(program) = depths.link(vertex.as_ref().unwrap_or(&plain), fragment.as_ref().unwrap_or(&tint)) {
-                drawn += canvases.iter_mut().filter_map(|canvas| depths.draw(canvas, &program).ok()).count();
+                // The host compiles far more slowly than we do.
+                let virgl = virgl.as_mut().filter(|_| programs % 40 == 0);
+                for canvas in canvases.iter_mut().chain(virgl) {
+                    match depths.draw(canvas, &program) {
+                        Ok(()) => drawn += 1,
+                        // Our mesh has floats alone, no texture suits some samplers, and uniforms of 0 make some loops endless.
+                        Err(Error::Attribute { .. } | Error::Binding { .. } | Error::LoopRounds) => refused += 1,
+                        Err(error) => panic!("{}: {error}", depths.input),
+                    }
+                }
+                programs += 1;
             }
         }
     }
-    assert!(drawn > 1000);
+    assert!(programs > 1000 && refused < drawn / 20, "{drawn} drawn, {refused} refused");
     depths.check();
 }

@@ -12,13 +12,28 @@ pub struct Counting {
     host: Host,
     requests: AtomicUsize,
     failing_request: AtomicUsize,
+    /// How many requests it refuses from there on.
+    refusals: AtomicUsize,
     live_bytes: AtomicUsize,
+    parallel_calls: AtomicUsize,
+    /// Unless it is 0, it is a clock that goes on by a second whenever it is read.
+    seconds: AtomicUsize,
+    relaxations: AtomicUsize,
 }
 
 impl Counting {
     pub fn new(threads: usize) -> &'static Self {
-        let ([requests, live_bytes], failing_request) = (Default::default(), usize::MAX.into());
-        Box::leak(Box::new(Self { host: Host::new(threads, Simd::Avx2), requests, failing_request, live_bytes }))
+        let ([requests, live_bytes, parallel_calls], failing_request) = (Default::default(), usize::MAX.into());
+        Box::leak(Box::new(Self {
+            host: Host::new(threads, Simd::Avx2),
+            requests,
+            failing_request,
+            refusals: 1.into(),
+            live_bytes,
+            parallel_calls,
+            seconds: 0.into(),
+            relaxations: 0.into(),
+        }))
     }
 
     pub fn requests(&self) -> usize {
@@ -29,9 +44,27 @@ impl Counting {
         self.live_bytes.load(Relaxed)
     }
 
+    pub fn parallel_calls(&self) -> usize {
+        self.parallel_calls.load(Relaxed)
+    }
+
+    pub fn start_racing_clock(&self) {
+        self.seconds.store(1, Relaxed);
+    }
+
+    pub fn relaxations(&self) -> usize {
+        self.relaxations.load(Relaxed)
+    }
+
     /// Refuses one request, after granting this many more.
     pub fn fail_after(&self, granted: usize) {
         self.failing_request.store(self.requests() + granted, Relaxed);
+    }
+
+    /// Refuses all requests, after granting this many more.
+    pub fn run_out_after(&self, granted: usize) {
+        self.fail_after(granted);
+        self.refusals.store(usize::MAX, Relaxed);
     }
 
     pub fn has_failed(&self) -> bool {
@@ -40,7 +73,8 @@ impl Counting {
 
     fn grant(&self, bytes: usize, provide: impl FnOnce() -> Option<NonNull<u8>>) -> Option<NonNull<u8>> {
         assert_ne!(bytes, 0);
-        if self.requests.fetch_add(1, Relaxed) == self.failing_request.load(Relaxed) {
+        let past = self.requests.fetch_add(1, Relaxed).checked_sub(self.failing_request.load(Relaxed));
+        if past.is_some_and(|past| past < self.refusals.load(Relaxed)) {
             return None;
         }
         provide().inspect(|_| _ = self.live_bytes.fetch_add(bytes, Relaxed))
@@ -63,6 +97,14 @@ unsafe impl Platform for Counting {
         unsafe { self.host.release(block, bytes) }
     }
 
+    fn nanoseconds(&self) -> Option<u64> {
+        (self.seconds.load(Relaxed) > 0).then(|| self.seconds.fetch_add(1, Relaxed) as u64 * 1_000_000_000)
+    }
+
+    fn relax(&self) {
+        self.relaxations.fetch_add(1, Relaxed);
+    }
+
     fn simd(&self) -> Simd {
         self.host.simd()
     }
@@ -72,6 +114,7 @@ unsafe impl Platform for Counting {
     }
 
     fn parallel(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        self.parallel_calls.fetch_add(1, Relaxed);
         self.host.parallel(count, job);
     }
 

@@ -28,22 +28,75 @@ fn end(rig: &mut Rig) -> Result<(), Error> {
     client.end(context)
 }
 
+/// Draws a few pixels with `fragment`, ends the frame, and reads them.
+fn run_loops(rig: &mut Rig, vertex: &str, fragment: &str) -> (Result<(), Error>, Result<u32, Error>) {
+    let (target, mut pixels) = (rig.target, vec![0; (SIZE * SIZE) as usize]);
+    rig.begin(target);
+    rig.clear(Clear::all([0.0; 4]));
+    rig.shade(vertex, fragment);
+    rig.cell(0, SIZE / 4);
+    rig.draw_square();
+    (end(rig), rig.client().read_target(target, &mut pixels).map(|()| pixels[0]))
+}
+
 /// `tests/stack` runs the same in software, which takes too long unoptimised.
 #[test]
-fn endless_loops_end() {
+fn endless_loops_end_and_fail_their_frame() {
     let Some(probe) = Probe::new() else { return };
     let mut rig = Rig::virgl(&probe);
     for source in inputs::endless() {
-        let pixels = rig.frame(|rig| {
-            rig.clear(Clear::all([0.0; 4]));
-            rig.shade(SQUARE_VERTEX, source.trim_start_matches("#version 330"));
-            rig.cell(0, SIZE / 4);
-            rig.draw_square();
-        });
-        assert_eq!(pixels.iter().filter(|&&pixel| pixel != 0).count(), 16, "{source}");
+        let results = run_loops(&mut rig, SQUARE_VERTEX, source.trim_start_matches("#version 330"));
+        assert_eq!(results, (Err(Error::LoopRounds), Err(Error::LoopRounds)), "{source}");
     }
     drop(rig);
     probe.assert_quiet_and_empty();
+}
+
+#[test]
+fn a_loop_runs_to_its_end_or_the_frame_fails() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    let count = |rounds: u32| {
+        format!("uniform int n = {rounds}; bool counts() {{ int i = 0; while (i < n) i++; return i == n; }}")
+    };
+    let white = "out vec4 color; void main() { color = vec4(1); }";
+    for (rounds, fails) in [(60_000, false), (70_000, true), (9, false)] {
+        let expected = if fails { (Err(Error::LoopRounds), Err(Error::LoopRounds)) } else { (Ok(()), Ok(!0)) };
+        let discarding = white.replace("color = ", "if (!counts()) discard; color = ");
+        assert_eq!(run_loops(&mut rig, SQUARE_VERTEX, &(count(rounds) + &discarding)), expected, "{rounds}");
+        let vertex = count(rounds) + &SQUARE_VERTEX.replace("0, 1)", "0, counts())");
+        assert_eq!(run_loops(&mut rig, &vertex, white), expected, "{rounds}");
+    }
+    // What a fragment does after its discard does not count.
+    let late = count(70_000) + "out vec4 color; void main() { if (n > 0) discard; color = vec4(counts()); }";
+    assert_eq!(run_loops(&mut rig, SQUARE_VERTEX, &late), (Ok(()), Ok(0)));
+    assert_eq!(probe.messages(), "");
+}
+
+#[test]
+fn a_loop_that_is_cut_short_spoils_what_is_drawn_from_it_and_no_other_frame() {
+    let Some(probe) = Probe::new() else { return };
+    let mut rig = Rig::virgl(&probe);
+    let (culprit, first) = (rig.context, rig.target);
+    let texture = rig.client().create_texture(&TextureDescriptor::d2(Format::Rgba8, 2, 2)).unwrap();
+    rig.begin_textures(&[texture.into()], None);
+    rig.shade_square(ENDLESS, "spin()");
+    rig.draw_square();
+
+    rig.context = rig.client().create_context().unwrap();
+    let (mut client, other) = rig.parts();
+    rig.target = client.create_target(other, SIZE, SIZE).unwrap();
+    let short =
+        "uniform int n = 3; out vec4 color; void main() { color = vec4(0); for (int i = 0; i < n; i++) color++; }";
+    assert_eq!(run_loops(&mut rig, SQUARE_VERTEX, short), (Ok(()), Ok(!0)));
+
+    rig.context = culprit;
+    rig.begin(first);
+    rig.shade_square("uniform sampler2D image;", "texture(image, uv)");
+    rig.bind(0, texture, Sampler::default());
+    rig.draw_square();
+    assert_eq!(rig.client().read_target(first, &mut vec![0; (SIZE * SIZE) as usize]), Err(Error::LoopRounds));
+    assert_eq!(end(&mut rig), Err(Error::LoopRounds));
 }
 
 #[test]
@@ -77,7 +130,9 @@ fn reading_an_unfinished_picture_fails() {
     rig.shade_square(ENDLESS, "spin()");
     rig.draw_square();
     let (target, mut pixels) = (rig.target, vec![0; (SIZE * SIZE) as usize]);
-    assert_eq!(rig.client().read_target(target, &mut pixels), Err(Error::OverBudget));
+    // Some rows were dropped, and the loops of the others were cut short.
+    let result = rig.client().read_target(target, &mut pixels);
+    assert!(matches!(result, Err(Error::OverBudget | Error::LoopRounds)), "{result:?}");
 }
 
 #[test]

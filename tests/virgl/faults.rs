@@ -68,7 +68,10 @@ impl Scene {
         let (mut client, context) = rig.parts();
         client.begin(context, target)?;
         client.clear(context, &Clear::all(BACKGROUND))?;
-        client.upload_mesh(self.mesh, &CORNERS, [SQUARE; 100].as_bytes(), Indices::U16(&[0, 1, 2]))?;
+        // The second does not fit where the first was.
+        for squares in [1, 400] {
+            client.upload_mesh(self.mesh, &CORNERS, vec![SQUARE; squares].as_bytes(), Indices::U16(&[0, 1, 2]))?;
+        }
         client.write_texture(self.texture, Self::TEXTURE.level(0), [1, 2, 3, 4].map(noise).as_bytes())?;
         client.draw(context, self.mesh)?;
         client.end(context)?;
@@ -96,9 +99,20 @@ fn fail_in_frame<S: Subject>(subject: &S, mode: Mode, fault: Fault, request: usi
         }
         // A context that dies at the last request is found out in the next frame.
         let next = scene.draw(&mut rig);
-        if mode == Mode::Auto {
-            assert!(stricken.is_ok() && next.is_ok());
+        if rig.gfx.backend() == BackendKind::Virgl {
+            // A resource, or the scanout, was refused. That costs one call.
+            assert!(fault == Fault::Error && matches!(stricken, Err(Error::Unsupported(_))), "{stricken:?}");
+            assert_eq!(differences(&next.unwrap(), expected) == 0, S::DRAWS);
+        } else if mode == Mode::Auto {
+            // The frame that lost its work says so, or else is whole.
+            for frame in [stricken, next] {
+                assert!(
+                    matches!(frame, Err(Error::Lost(_))) || !S::DRAWS || differences(&frame.unwrap(), expected) == 0
+                );
+            }
             assert_eq!((rig.gfx.backend(), rig.gfx.stats().degraded), (BackendKind::Software, true));
+            // A frame that failed halfway is still open.
+            _ = scene.draw(&mut rig);
             assert!(scene.draw(&mut rig).unwrap() == expected);
         } else {
             let reported = stricken.and(next).err();
@@ -176,8 +190,9 @@ fn a_dead_context_shows_no_stale_pixels_and_can_be_booted_again() {
     rig.clear(Clear::all([1.0; 4]));
     probe.record().kill_contexts();
     let mut pixels = first.clone();
-    rig.client().read_target(target, &mut pixels).unwrap();
-    assert!(pixels.iter().all(|&pixel| pixel == 0));
+    assert!(matches!(rig.client().read_target(target, &mut pixels), Err(Error::Lost(_))));
+    let (mut client, context) = rig.parts();
+    assert!(matches!(client.end(context), Err(Error::Lost(_))));
 
     rig.gfx.boot(Mode::Virgl).unwrap();
     assert!(scene.draw(&mut rig).unwrap() == first);

@@ -101,6 +101,18 @@ fn instances_with_attributes_of_their_own() {
 }
 
 #[test]
+fn primitives_are_numbered() {
+    agree(|rig| {
+        rig.shade(
+            COLORED_VERTEX,
+            "out vec4 color; void main() { color = vec4(float(gl_PrimitiveID) / 3.0, 1, 0, 1); }",
+        );
+        let mesh = rig.mesh(&COLORED, &PATH, Indices::U16(&[0, 1, 2, 5, 3, 1, 0, 4, 5]));
+        rig.draw(mesh, &Draw::default());
+    });
+}
+
+#[test]
 fn normalised_and_integer_attributes() {
     use Component::*;
     let kinds = [

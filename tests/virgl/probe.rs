@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use chrisgfx::virgl::*;
 
 /// ChrisOS has 96 resources and 16 contexts and DMA blocks, of which its desktop takes some.
-const RESOURCES: usize = 92;
+const RESOURCES: usize = 94;
 const CONTEXTS: usize = 2;
 const DMA_BLOCKS: usize = 2;
 const DMA_BYTES: usize = 8 << 20;
@@ -56,6 +56,7 @@ pub struct Record {
     /// The words of each submit.
     pub submits: Vec<Vec<u32>>,
     pub fences: usize,
+    pub transfers: usize,
     resources_created: usize,
     /// The pixels on the scanout, top row first.
     pub screen: Option<Vec<u32>>,
@@ -122,6 +123,7 @@ impl Probe {
             dma_blocks: 0,
             submits: Vec::new(),
             fences: 0,
+            transfers: 0,
             resources_created: 0,
             screen: None,
             capset_edits: Vec::new(),
@@ -254,11 +256,14 @@ impl Gpu for Probe {
         way: Direction,
         what: &Transfer,
     ) -> Result<(), GpuError> {
-        self.request()?.host.transfer(context, resource, way, what).or(Ok(()))
+        let mut record = self.request()?;
+        record.transfers += 1;
+        record.host.transfer(context, resource, way, what).or(Ok(()))
     }
 
     fn show(&mut self, resource: ResourceId, width: u32, height: u32) -> Result<(), GpuError> {
         let mut record = self.request()?;
+        assert!(width.min(height) >= 16, "QEMU has no such scanout");
         record.screen = Some(record.read_screen(resource, width, height));
         Ok(())
     }

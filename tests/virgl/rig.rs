@@ -199,6 +199,11 @@ impl Rig {
     }
 }
 
+/// Whether the host has OpenGL ES, which refuses a few things.
+pub fn host_is_gles() -> bool {
+    std::env::var_os("CHRISGFX_VIRGL_HOST").is_some_and(|host| host == "gles")
+}
+
 /// Well-mixed bits of a number.
 pub fn noise(number: u32) -> u32 {
     let mixed = (number + 1).wrapping_mul(0x9e37_79b9);

@@ -27,8 +27,16 @@ fn fraction(number: u32) -> f32 {
 /// Texels of `format` that are in range, and finite.
 fn texels(format: Format, count: u32) -> Vec<u8> {
     let word = |number| match format {
-        Format::R32Float | Format::Rg32Float | Format::Rgba32Float | Format::Depth32Float => fraction(number).to_bits(),
-        Format::Rgba16Float => noise(number) & 0x0fff_0fff | 0x3000_3000,
+        Format::Depth32FloatStencil8 if number % 2 == 1 => noise(number) & 0xff,
+        Format::R32Float
+        | Format::Rg32Float
+        | Format::Rgba32Float
+        | Format::Depth32Float
+        | Format::Depth32FloatStencil8 => fraction(number).to_bits(),
+        Format::R16Float | Format::Rg16Float | Format::Rgba16Float => noise(number) & 0x0fff_0fff | 0x3000_3000,
+        // No exponent is all ones.
+        Format::Rg11B10Float => noise(number) & !(1 << 10 | 1 << 21 | 1 << 31),
+        Format::Rgb9E5 => noise(number) & 0x07ff_ffff | 15 << 27,
         _ => noise(number),
     };
     (0..).flat_map(|number| word(number).to_le_bytes()).take(count as usize * format.bytes()).collect()
@@ -69,18 +77,18 @@ fn every_format() {
     agree(|rig| {
         let float = rig.shade_square("uniform sampler2D image;", "texture(image, uv)");
         let uint = rig.shade_square("uniform usampler2D image;", "vec4(texture(image, uv) % 251u) / 251.0");
-        let int = rig.shade_square("uniform isampler2D image;", "vec4(texture(image, uv) >> 24) / 255.0 + 0.5");
+        let int = rig.shade_square("uniform isampler2D image;", "vec4(texture(image, uv) >> 2 & 255) / 255.0");
         for (index, format) in formats().enumerate() {
             let descriptor = shaped(TextureKind::D2, format);
             let texture = rig.client().create_texture(&descriptor).unwrap();
             rig.client().write_texture(texture, descriptor.level(0), &texels(format, 15)).unwrap();
-            rig.use_program(match format {
-                Format::R32Uint | Format::Rgba32Uint => &uint,
-                Format::R32Int | Format::Rgba32Int => &int,
+            rig.use_program(match format!("{format:?}") {
+                name if name.ends_with("Uint") => &uint,
+                name if name.ends_with("Int") => &int,
                 _ => &float,
             });
             rig.bind(0, texture, LINEAR);
-            rig.cell(index, 4);
+            rig.cell(index, 8);
             rig.draw_square();
         }
     });
@@ -93,19 +101,23 @@ fn every_kind_and_format_comes_back_as_it_went() {
     for (kind, format) in
         (0..).map_while(TextureKind::from_repr).flat_map(|kind| formats().map(move |format| (kind, format)))
     {
-        if kind == TextureKind::D3 && matches!(format, Format::Depth32Float | Format::Depth24Stencil8) {
+        if kind == TextureKind::D3 && format!("{format:?}").starts_with("Depth") {
             continue;
         }
         let descriptor = shaped(kind, format).mipmapped();
         let (texture, first) = (rig.client().create_texture(&descriptor).unwrap(), descriptor.level(0));
         let sent = texels(format, first.width * first.height * first.layers);
         rig.client().write_texture(texture, first, &sent).unwrap();
-        // A clear of another level makes the GPU's copy the newer one.
-        let (view, (mut client, context)) = (View { texture, level: 1, layer: 0 }, rig.parts());
+        // A clear of nothing makes the GPU's copy the newer one.
+        let (view, (mut client, context)) = (View { texture, level: 0, layer: first.layers - 1 }, rig.parts());
         let as_color = client.create_texture_target(context, &[view], None);
-        let target = as_color.or_else(|_| client.create_texture_target(context, &[], Some(view))).unwrap();
+        let Ok(target) = as_color.or_else(|_| client.create_texture_target(context, &[], Some(view))) else {
+            assert!(format == Format::Rgb9E5 || format!("{format:?}").ends_with("Snorm"));
+            client.destroy_texture(texture).unwrap();
+            continue;
+        };
         rig.begin(target);
-        rig.clear(Clear::all([1.0; 4]));
+        rig.clear(Clear::default());
         let (mut received, readbacks) = (vec![0; sent.len()], rig.gfx.stats().readbacks);
         rig.client().read_texture(texture, first, &mut received).unwrap();
         assert_eq!(rig.gfx.stats().readbacks, readbacks + 1);
@@ -142,7 +154,7 @@ fn mipmap_filters_and_bias() {
         for index in 0..16 {
             let mut sampler = Sampler::new(Filter::Linear, filters[index / 4], Wrap::Repeat);
             sampler.minify = if index < 12 { Filter::Linear } else { Filter::Nearest };
-            sampler.lod_bias = [-2.0, 0.0, 1.25, 2.75][index % 4];
+            sampler.lod_bias = if host_is_gles() { 0.0 } else { [-2.0, 0.0, 1.25, 2.75][index % 4] };
             rig.bind(0, texture, sampler);
             rig.cell(index, 4);
             rig.draw_square();

@@ -89,24 +89,84 @@ fn a_long_shader_goes_in_parts() {
     probe.assert_quiet_and_empty();
 }
 
+/// Draws a square of its own into each cell, from one mesh and one texture that are written anew each time.
+fn stream(rig: &mut Rig, usage: Usage, squares: usize, side: u32) -> Vec<u32> {
+    rig.shade_square("uniform sampler2D image;", "texture(image, uv)");
+    let descriptor = TextureDescriptor::d2(Format::Rgba8, side, side);
+    let (mesh, texture) = (rig.client().create_mesh(usage).unwrap(), rig.texture(descriptor, noise));
+    rig.bind(0, texture, Sampler::default());
+    rig.frame(|rig| {
+        for cell in 0..16 {
+            let mut vertices = vec![[[0.0; 2]; 6]; squares];
+            vertices[squares - 1] = SQUARE.map(|corner| corner.map(|x| x * (cell + 1) as f32 / 16.0));
+            let texels = vec![noise(cell as u32); (side * side) as usize];
+            rig.client().upload_mesh(mesh, &CORNERS, vertices.as_bytes(), Indices::None).unwrap();
+            rig.client().write_texture(texture, descriptor.level(0), texels.as_bytes()).unwrap();
+            rig.cell(cell, 4);
+            rig.draw(mesh, &Draw::default());
+        }
+    })
+}
+
 #[test]
-fn usage_decides_how_a_mesh_is_updated() {
+fn a_frame_that_streams_waits_only_at_its_end() {
+    // The largest sends four times what the staging block holds.
+    for (usage, squares, side) in [(Usage::Static, 1, 2), (Usage::Dynamic, 100, 32), (Usage::Stream, 2700, 181)] {
+        let Some(probe) = Probe::new() else { return };
+        let mut rig = Rig::virgl(&probe);
+        let (resources, _) = probe.record().counts();
+        let transfers = probe.record().transfers;
+        let pixels = stream(&mut rig, usage, squares, side);
+        assert_eq!(differences(&pixels, &stream(&mut Rig::software(), usage, squares, side)), 0);
+        assert_eq!(probe.record().counts(), (resources + 2, 1), "new resources, and fences");
+        assert_eq!(probe.record().transfers - transfers, 5, "four canaries, and the readback");
+        assert_eq!(probe.messages(), "");
+    }
+}
+
+#[test]
+fn a_host_without_copies_waits_and_draws_the_same() {
+    let Some(probe) = Probe::new() else { return };
+    let capability_bits = 392;
+    probe.record().capset_edits = vec![(capability_bits, 0)];
+    let pictures = [Rig::virgl(&probe), Rig::software()].map(|mut rig| stream(&mut rig, Usage::Stream, 500, 100));
+    assert_eq!(differences(&pictures[0], &pictures[1]), 0);
+    assert_eq!(probe.record().fences, 16);
+}
+
+#[test]
+fn owners_with_equal_ids_draw_their_own_frames_in_turns() {
     let Some(probe) = Probe::new() else { return };
     let mut rig = Rig::virgl(&probe);
-    rig.shade(COLORED_VERTEX, COLORED_FRAGMENT);
-    let costs = [Usage::Static, Usage::Dynamic, Usage::Stream].map(|usage| {
-        let mesh = rig.client().create_mesh(usage).unwrap();
-        let counts = || probe.record().counts();
-        let (buffers, fences) = counts();
-        rig.frame(|rig| {
-            for _ in 0..8 {
-                rig.client().upload_mesh(mesh, &COLORED, TRIANGLE.as_bytes(), Indices::None).unwrap();
-                rig.draw(mesh, &Draw::default());
-            }
-        });
-        (counts().0 - buffers, counts().1 - fences)
+    let program = rig.link(
+        SQUARE_VERTEX,
+        "in vec2 uv; uniform sampler2D image; out vec4 color; void main() { color = texture(image, uv); }",
+    );
+    let scenes = [(Owner(1), 0xff00_00ff, -1.0), (Owner(2), 0xffff_0000, 0.0)].map(|(owner, color, left)| {
+        let mut client = rig.gfx.client(owner);
+        let context = client.create_context().unwrap();
+        let (target, mesh) = (client.create_target(context, 2, 1).unwrap(), client.create_mesh(Usage::Static).unwrap());
+        let (instance, texture) =
+            (client.create_instance(context, &program).unwrap(), client.create_solid_texture(color).unwrap());
+        let half = SQUARE.map(|[x, y]| [left + (x + 1.0) / 2.0, y]);
+        client.upload_mesh(mesh, &CORNERS, half.as_bytes(), Indices::None).unwrap();
+        client.use_program(context, instance).unwrap();
+        client.bind_texture(context, 0, Some(texture)).unwrap();
+        client.begin(context, target).unwrap();
+        (owner, context, target, mesh)
     });
-    assert_eq!(costs, [(8, 1), (1, 4), (1, 1)], "new buffers, and waits with that of the end");
+    for (owner, context, _, mesh) in scenes {
+        rig.gfx.client(owner).draw(context, mesh).unwrap();
+    }
+    let pictures = scenes.map(|(owner, _, target, _)| {
+        let mut pixels = [0; 2];
+        rig.gfx.client(owner).read_target(target, &mut pixels).unwrap();
+        rig.gfx.drop_owner(owner);
+        pixels
+    });
+    assert_eq!(pictures, [[0xff00_00ff, 0], [0, 0xffff_0000]]);
+    drop(rig);
+    probe.assert_quiet_and_empty();
 }
 
 #[test]
@@ -158,7 +218,7 @@ fn full_chrisos_tables_fit_its_driver() {
         let target = rig.target;
         rig.client().present(target).unwrap();
     }
-    assert_eq!((probe.record().live_resources(), rig.gfx.stats().uploads), (2 * 8 + 48 + 24 + 3, 48 + 24));
+    assert_eq!((probe.record().live_resources(), rig.gfx.stats().uploads), (2 * 8 + 48 + 24 + 4, 48 + 24));
     drop(rig);
     probe.assert_quiet_and_empty();
 }
@@ -192,8 +252,66 @@ fn what_an_opengl_es_host_would_ignore_is_refused() {
     rig.begin(rig.target);
     let (mut client, context) = rig.parts();
     assert_eq!(client.draw(context, square), Err(Error::Unsupported("a bias in a sampler")));
-    let from_the_top = client.create_instance(context, &chrisos_fragment_coord());
-    assert_eq!(from_the_top, Err(Error::Unsupported("a gl_FragCoord that counts from the top")));
+}
+
+/// Has the probe say that it is ANGLE, with six draw buffers.
+fn pretend_angle(probe: &Probe) {
+    let (render_targets, capability_bits, renderer_name) = (280, 392, 696);
+    let (host_is_gles, copy_transfer) = (1 << 19, 1 << 26);
+    probe.record().capset_edits = vec![
+        (render_targets, 6),
+        (capability_bits, host_is_gles | copy_transfer),
+        (renderer_name, u32::from_le_bytes(*b"ANGL")),
+        (renderer_name + 4, b'E'.into()),
+    ];
+}
+
+#[test]
+fn angle_gets_integers_as_floats_and_one_blend_state() {
+    let Some(probe) = Probe::new() else { return };
+    pretend_angle(&probe);
+    let pictures = [Rig::virgl(&probe), Rig::software()].map(|mut rig| {
+        let vertex =
+            "layout(location = 0) in ivec4 corner; void main() { gl_Position = vec4(corner.xy, 0, corner.w * 4); }";
+        let layout =
+            Layout { stride: 2, elements: &[Element { location: 0, component: Component::I8, count: 2, offset: 0 }] };
+        rig.frame(|rig| {
+            rig.change_state(|state| state.depth_test = Some(Compare::Less));
+            rig.shade(vertex, "void main() {}");
+            rig.draw_once(&layout, &[[-2_i8, -2], [2, -2], [0, 2]]);
+            rig.shade(vertex, "out vec4 color; void main() { color = vec4(1); }");
+            rig.draw_once(&layout, &[[-4_i8, -4], [4, -4], [0, 4]]);
+        })
+    });
+    assert_eq!(differences(&pictures[0], &pictures[1]), 0);
+    assert_eq!(pictures[0].iter().filter(|&&pixel| pixel == !0).count() as u32, SIZE * SIZE * 3 / 8);
+    let stream = probe.record().submits.concat();
+    let (create_blend, create_elements, four_floats) = (1 | 1 << 8, 1 | 5 << 8, 31);
+    for (command, words) in commands(&stream) {
+        assert!(command != create_blend || words[1] == 0, "independent blending");
+        assert!(command != create_elements || words[4] == four_floats);
+    }
+}
+
+#[test]
+fn what_angle_would_get_wrong_is_refused() {
+    let Some(probe) = Probe::new() else { return };
+    pretend_angle(&probe);
+    let mut rig = Rig::virgl(&probe);
+    let texture = rig.client().create_texture(&TextureDescriptor::d2(Format::Depth32Float, 2, 2)).unwrap();
+    let square = rig.mesh(&CORNERS, &SQUARE, Indices::None);
+    rig.shade_square("uniform sampler2D image;", "texture(image, uv)");
+    rig.begin(rig.target);
+    let mut bordered = Sampler::new(Filter::Nearest, None, Wrap::ClampToBorder);
+    bordered.border = [1.0; 4];
+    let linear = Sampler::new(Filter::Linear, None, Wrap::Repeat);
+    for (sampler, lack) in
+        [(bordered, "a border with a colour"), (linear, "linear filtering of depth without a comparison")]
+    {
+        rig.bind(0, texture, sampler);
+        let (mut client, context) = rig.parts();
+        assert_eq!(client.draw(context, square), Err(Error::Unsupported(lack)));
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use chrisgfx::Limits;
-use chrisgfx::gfx3d::{BackendKind, Mode};
+use chrisgfx::gfx3d::{BackendKind, Clear, Mode};
 use chrisgfx::platform::Host;
 use chrisgfx::virgl::*;
 use virtio_drivers::transport::{DeviceStatus, DeviceType, InterruptStatus, Transport};
@@ -54,6 +54,10 @@ struct Model {
     status: DeviceStatus,
     /// Its size, and its descriptors, available ring and used ring.
     queue: Option<(u16, [PhysAddr; 3])>,
+    has_cursor_queue: bool,
+    /// How many more notifications it takes for a fence to be seen, as under QEMU with a real GPU.
+    slow_fences: u32,
+    reminders: u32,
     served: u16,
     contexts: HashSet<u32>,
     dead: bool,
@@ -68,11 +72,14 @@ impl Model {
     fn serve(&mut self) {
         let (size, [descriptors, available, used]) = self.queue.unwrap();
         assert!(self.status.contains(DeviceStatus::DRIVER_OK));
-        let fault = self.schedule.next();
-        if fault == Some(Fault::Silence) {
+        // As crosvm does.
+        if !self.has_cursor_queue {
+            self.status |= DeviceStatus::DEVICE_NEEDS_RESET;
+        }
+        let is_stuck = self.schedule.unanswered > 0 || self.status.contains(DeviceStatus::DEVICE_NEEDS_RESET);
+        if is_stuck || read::<u16>(available + 2) == self.served {
             return;
         }
-        self.dead |= fault == Some(Fault::DeadContext) && !self.contexts.is_empty();
         let slot = u64::from(self.served % size);
         let head: u16 = read(available + 4 + 2 * slot);
         let buffer = |index: u16, wanted_flags: u16| {
@@ -85,6 +92,18 @@ impl Model {
         let (request, (reply, _)) = (<[u32]>::ref_from_bytes(request).unwrap(), buffer(next, device_writes));
 
         let (header, fields) = request.split_at(6);
+        let is_fenced = header[1] == 1;
+        assert!(is_fenced || !matches!(header[0], 0x105 | 0x205 | 0x206), "this transfer may be answered early");
+        if is_fenced && self.reminders < self.slow_fences {
+            self.reminders += 1;
+            return;
+        }
+        self.reminders = 0;
+        let fault = self.schedule.next();
+        if fault == Some(Fault::Silence) {
+            return;
+        }
+        self.dead |= fault == Some(Fault::DeadContext) && !self.contexts.is_empty();
         let (kind, data) =
             if fault == Some(Fault::Error) { (0x1200, vec![]) } else { self.run(header[0], header[4], fields) };
         let mut words = [&[kind], &header[1..], &data].concat();
@@ -107,6 +126,7 @@ impl Model {
     fn run(&mut self, kind: u32, context: u32, fields: &[u32]) -> (u32, Vec<u32>) {
         assert!(kind <= 0x200 || self.contexts.contains(&context) || kind == 0x204);
         match (kind, fields) {
+            (0x100, []) => return (0x1101, [&[0, 0, 1280, 800, 1][..], &[0; 91]].concat()),
             (0x108, &[index, 0]) => return (0x1102, vec![[1, 4, 2][index as usize], 2, 1376, 0]),
             (0x109, [2, 2]) => return (0x1103, capset().into()),
             (0x101, &[id, 2, _, _]) | (0x204, &[id, _, _, _, _, _, _, _, _, _, _, 0]) => {
@@ -164,7 +184,8 @@ impl Transport for Device {
     }
 
     fn read_device_features(&mut self) -> u64 {
-        1 << 32 | u64::from(!self.model().lacks_virgl)
+        let (version_1, access_platform) = (1 << 32, 1 << 33);
+        version_1 | access_platform | u64::from(!self.model().lacks_virgl)
     }
 
     fn write_driver_features(&mut self, features: u64) {
@@ -190,7 +211,9 @@ impl Transport for Device {
                 return;
             }
             model.swept = model.contexts.drain().count() + model.resources.drain().count();
-            (model.queue, model.served) = (None, 0);
+            model.queue = None;
+            model.has_cursor_queue = false;
+            model.served = 0;
         }
         model.status = status;
     }
@@ -201,14 +224,17 @@ impl Transport for Device {
         false
     }
 
-    fn queue_set(&mut self, _: u16, size: u32, descriptors: PhysAddr, available: PhysAddr, used: PhysAddr) {
-        self.model().queue = Some((size as u16, [descriptors, available, used]));
+    fn queue_set(&mut self, index: u16, size: u32, descriptors: PhysAddr, available: PhysAddr, used: PhysAddr) {
+        match index {
+            0 => self.model().queue = Some((size as u16, [descriptors, available, used])),
+            _ => self.model().has_cursor_queue = true,
+        }
     }
 
     fn queue_unset(&mut self, _: u16) {}
 
-    fn queue_used(&mut self, _: u16) -> bool {
-        self.model().queue.is_some()
+    fn queue_used(&mut self, index: u16) -> bool {
+        if index == 0 { self.model().queue.is_some() } else { self.model().has_cursor_queue }
     }
 
     fn ack_interrupt(&mut self) -> InterruptStatus {
@@ -292,11 +318,29 @@ fn software_frames_reach_a_plain_device() {
         assert!(device.model().screen == pixels);
         rig.client().resize_target(target, 3, 2).unwrap();
         rig.client().present(target).unwrap();
-        assert_eq!(device.model().screen, [0; 6]);
+        assert_eq!(device.model().screen, [0; 16 * 16]);
         rig.gfx.present_primary().unwrap();
         assert_eq!(device.model().scanout, 0);
     });
     device.assert_clean(Fault::Error);
+}
+
+#[test]
+fn a_device_that_polls_fences_when_notified_is_notified_again() {
+    let device = Device::default();
+    device.model().slow_fences = 3;
+    let mut gpu = VirtioGpu::<Heap, _>::new(Host::shared(), device).unwrap();
+    let context = gpu.create_context().unwrap();
+    assert_eq!(gpu.submit(context, &[0], true), Ok(()));
+    assert_eq!(gpu.display_size(), Ok((1280, 800)));
+}
+
+#[test]
+fn a_device_that_needs_a_reset_is_not_waited_for() {
+    let device = Device::default();
+    let mut gpu = VirtioGpu::<Heap, _>::new(Host::shared(), device.clone()).unwrap();
+    device.model().status |= DeviceStatus::DEVICE_NEEDS_RESET;
+    assert_eq!(gpu.create_context(), Err(GpuError::NeedsReset));
 }
 
 #[test]
@@ -306,9 +350,12 @@ fn a_device_that_does_not_reset_keeps_its_memory() {
         let mut rig = Rig::new(Host::shared(), &Limits::GENERAL, Mode::Auto, Some(gpu));
         device.schedule(|schedule| schedule.plan = Some((schedule.requests, Fault::Silence)));
         device.model().ignores_resets = true;
-        rig.frame(|_| {});
+        rig.begin(rig.target);
+        rig.clear(Clear::all(BACKGROUND));
+        let (mut client, context) = rig.parts();
+        assert!(client.end(context).is_err());
     });
-    let (ring, mailbox, staging) = (2, 1, 1);
+    let (rings, mailbox, staging) = (4, 1, 1);
     // SAFETY: `with_gpu` has dropped the driver.
-    assert_eq!(unsafe { Heap::sweep() }, ring + mailbox + staging);
+    assert_eq!(unsafe { Heap::sweep() }, rings + mailbox + staging);
 }

@@ -60,7 +60,8 @@ fn endless_milliseconds(mode: Mode) -> Result<u128> {
         let start = Instant::now();
         canvas.use_program(&drawing::link(PLAIN_VERTEX, &source))?;
         canvas.fill()?;
-        canvas.pixels();
+        let target = canvas.target;
+        ensure!(canvas.client().read_target(target, &mut [0; 16 * 16]).is_err(), "an endless loop was not reported");
         longest = longest.max(start.elapsed());
     }
     Ok(longest.as_millis())

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use chrisgfx::Limits;
 use chrisgfx::gfx3d::{Format, Stencil, StencilFace, StencilOp, TextureDescriptor};
-use chrisgfx::program::Program;
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::json;
 
@@ -14,6 +14,7 @@ use crate::files;
 use crate::input::Language;
 use crate::picture::Output;
 use crate::renderer::{Backend, Hardware, Renderer};
+use crate::report::Report;
 use crate::scene::{Description, Scene};
 
 const WARM_UP_FRAMES: usize = 2;
@@ -32,6 +33,8 @@ pub struct Args {
     output: Option<Output>,
     #[command(flatten)]
     hardware: Hardware,
+    #[command(flatten)]
+    language: Language,
 }
 
 #[derive(Clone, Copy)]
@@ -80,20 +83,14 @@ fn count_fragments(renderer: &mut Renderer, scene: &Scene) -> Result<u64> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (description, language) = (Description::read(&args.scene)?, Language::default());
-    let [(vertex, vertex_path), (fragment, fragment_path)] = description.shaders()?;
-    let (vertex_text, fragment_text) = (files::read(vertex_path)?, files::read(fragment_path)?);
-    let build = || -> Result<Program> {
-        let compiler = language.compiler();
-        let vertex = compiler.compile(vertex, &vertex_path.to_string_lossy(), &vertex_text)?;
-        Ok(compiler.link(&vertex, &compiler.compile(fragment, &fragment_path.to_string_lossy(), &fragment_text)?)?)
-    };
-    let mut renderer = args.hardware.open(description.size()?)?;
+    let (description, language) = (Description::read(&args.scene)?, &args.language);
+    let shaders = description.open_shaders(language)?;
+    let mut renderer = args.hardware.open(description.size()?, &language.limits(Limits::GENERAL))?;
     let (context, target) = (renderer.context, renderer.target);
     let mut scene = Scene::upload(&description, &mut renderer.client(), context)?;
 
     let first = timed(|| {
-        scene.use_program(&mut renderer.client(), &build()?, &[])?;
+        scene.use_program(&mut renderer.client(), &shaders.link(language, &mut Report::Text)?, &[])?;
         scene.draw(&mut renderer.client(), target)
     })?;
     (0..WARM_UP_FRAMES).try_for_each(|_| scene.draw(&mut renderer.client(), target))?;
@@ -104,7 +101,8 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(output) = &args.output {
         output.write(&renderer.picture()?)?;
     }
-    let builds: Vec<_> = (0..RECOMPILES).map(|_| timed(|| build().map(drop))).collect::<Result<_>>()?;
+    let build_quietly = || shaders.link(language, &mut Report::Json(Vec::new())).map(drop);
+    let builds: Vec<_> = (0..RECOMPILES).map(|_| timed(build_quietly)).collect::<Result<_>>()?;
 
     let [best, median] = best_and_median(frames.iter().map(|time| time.wall));
     let [best_cpu, median_cpu] = best_and_median(frames.iter().map(|time| time.cpu));

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use chrisgfx::csir::Stage;
+use chrisgfx::program::Shader;
 use serde_json::json;
 
 use crate::files;
-use crate::input::Language;
-use crate::report::{Report, Reported};
+use crate::input::{Input, Language};
+use crate::report::{Report, Reported, WrongCall};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
@@ -33,32 +34,66 @@ pub struct Args {
     language: Language,
 }
 
+struct Checker<'a> {
+    language: &'a Language,
+    report: Report,
+    ok: bool,
+}
+
 pub fn run(args: &Args) -> Result<()> {
-    let forms: Vec<_> = args.files.iter().map(|path| args.language.form(path)).collect::<Result<_>>()?;
-    let mut report = match args.format {
+    let report = match args.format {
         Format::Text => Report::Text,
         Format::Json => Report::Json(Vec::new()),
     };
-    let mut shaders = Vec::new();
-    for (path, form) in args.files.iter().zip(forms) {
-        match args.language.load(path, form, &mut report) {
-            Ok(shader) => shaders.push(shader),
-            Err(error) => report.failure(Some(&path.to_string_lossy()), &error),
+    let mut checker = Checker { language: &args.language, report, ok: true };
+    let mut lone_stages = Vec::new();
+    for path in &args.files {
+        let name = path.display().to_string();
+        match args.language.open(path, None) {
+            Ok(opened) => {
+                let shaders: Vec<_> = opened.stages.iter().filter_map(|input| checker.compile(input)).collect();
+                match &shaders[..] {
+                    [vertex, fragment] => checker.link(Some(&name), vertex, fragment),
+                    _ => lone_stages.extend(shaders),
+                }
+            }
+            Err(error) if error.is::<WrongCall>() => return Err(error),
+            Err(error) => checker.fail(Some(&name), &error),
         }
     }
-    let mut ok = shaders.len() == args.files.len();
-    shaders.sort_by_key(|shader| shader.stage() as u8);
-    if let [vertex, fragment] = &shaders[..]
-        && ok
+    lone_stages.sort_by_key(|shader| shader.stage() as u8);
+    if let [vertex, fragment] = &lone_stages[..]
+        && checker.ok
         && (vertex.stage(), fragment.stage()) == (Stage::Vertex, Stage::Fragment)
-        && let Err(error) = args.language.compiler().link(vertex, fragment).context("the shaders do not link")
     {
-        report.failure(None, &error);
-        ok = false;
+        checker.link(None, vertex, fragment);
     }
-    if let Report::Json(diagnostics) = report {
-        files::print(format!("{:#}\n", json!({ "ok": ok, "diagnostics": diagnostics })))?;
+    if let Report::Json(diagnostics) = checker.report {
+        files::print(format!("{:#}\n", json!({ "ok": checker.ok, "diagnostics": diagnostics })))?;
     }
-    ensure!(ok, Reported);
+    ensure!(checker.ok, Reported);
     Ok(())
+}
+
+impl Checker<'_> {
+    fn fail(&mut self, file: Option<&str>, error: &anyhow::Error) {
+        self.report.failure(file, error);
+        self.ok = false;
+    }
+
+    fn compile(&mut self, input: &Input) -> Option<Shader> {
+        let shader = input.compile(self.language, &mut self.report).and_then(|shader| {
+            let refused = || format!("{} cannot be linked", input.name);
+            self.language.compiler().check(&shader).with_context(refused)?;
+            Ok(shader)
+        });
+        shader.inspect_err(|error| self.fail(Some(&input.name), error)).ok()
+    }
+
+    fn link(&mut self, file: Option<&str>, vertex: &Shader, fragment: &Shader) {
+        if let Err(error) = self.language.compiler().link(vertex, fragment) {
+            let place = file.map_or(String::new(), |file| format!("{file}: "));
+            self.fail(file, &anyhow!(error).context(format!("{place}the shaders do not link")));
+        }
+    }
 }

@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use chrisgfx::glsl::{self, Source};
+use chrisgfx::glsl;
 use chrisgfx::target;
 
 use crate::files;
-use crate::input::{Form, Language, with_scratch};
+use crate::input::{Input, Language};
 use crate::report::{Report, Reported, WrongCall};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
@@ -48,8 +48,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let form = args.language.form(&args.file)?;
-    let code = if args.emit == Emit::Ast { args.syntax_tree(form)?.into_bytes() } else { args.translate(form)? };
+    let input = args.language.open(&args.file, None)?.into_single()?;
+    let code = if args.emit == Emit::Ast { args.syntax_tree(&input)?.into_bytes() } else { args.translate(&input)? };
     match &args.output {
         Some(path) => files::write(path, &code),
         None => files::print(code),
@@ -57,20 +57,22 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 impl Args {
-    fn syntax_tree(&self, form: Form) -> Result<String> {
-        let Form::Glsl(stage) = form else { bail!(WrongCall("only GLSL has a syntax tree: try --emit csir".into())) };
-        let source = Source { name: &self.file.to_string_lossy(), text: &files::read(&self.file)? };
+    fn syntax_tree(&self, input: &Input) -> Result<String> {
+        let Some((stage, sources)) = input.glsl() else {
+            bail!(WrongCall("only GLSL has a syntax tree: try --emit csir".into()))
+        };
         let (options, mut tree) = (self.language.options(), String::new());
         let mut report = |diagnostic: &glsl::Diagnostic| Report::Text.diagnostic(diagnostic);
-        with_scratch(|scratch| glsl::write_ast(scratch, stage, source, &options, &mut report, &mut tree))
-            .or(Err(Reported))?;
+        self.language.with_scratch(|scratch| {
+            Ok(glsl::write_ast(scratch, stage, sources, &options, &mut report, &mut tree).or(Err(Reported))?)
+        })?;
         Ok(tree)
     }
 
-    fn translate(&self, form: Form) -> Result<Vec<u8>> {
-        let shader = self.language.load(&self.file, form, &mut Report::Text)?;
+    fn translate(&self, input: &Input) -> Result<Vec<u8>> {
+        let shader = input.compile(&self.language, &mut Report::Text)?;
         let readable = self.output.is_none() && std::io::stdout().is_terminal();
-        with_scratch(|scratch| {
+        let code = self.language.with_scratch(|scratch| {
             let module = shader.module(scratch)?;
             if self.emit == Emit::Csir {
                 return Ok(module.display().to_string().into_bytes());
@@ -82,8 +84,8 @@ impl Args {
                 target.disassemble(scratch, &code, &mut text)?;
                 code = text.into_bytes();
             }
-            anyhow::Ok(code)
-        })
-        .with_context(|| self.file.display().to_string())
+            Ok(code)
+        });
+        code.with_context(|| self.file.display().to_string())
     }
 }

@@ -39,7 +39,7 @@ enum Command {
     Check(check::Args),
     /// Translate a shader
     Compile(compile::Args),
-    /// Draw a scene, or a fragment shader over the whole picture
+    /// Draw a scene, or shaders over the whole picture: plain, from Shadertoy or from RetroArch
     Render(render::Args),
     /// Time the frames of a scene, and print the figures as JSON
     Bench(bench::Args),

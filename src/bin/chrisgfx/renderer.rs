@@ -11,7 +11,7 @@ use crate::picture::{Picture, Size};
 
 /// Tens of thousands of threads would exhaust the process, which the standard library answers with a panic.
 const MOST_THREADS: i64 = 1024;
-const SIMD_LEVELS: &[&str] = &["portable", "sse2", "avx2"];
+const SIMD_LEVELS: &[&str] = &["portable", "sse2", "avx2", "neon"];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Backend {
@@ -55,10 +55,10 @@ fn start(gfx: &mut Gfx3d, size: Size) -> Result<(Context, Target)> {
 }
 
 impl Hardware {
-    pub fn open(&self, size: Size) -> Result<Renderer> {
+    pub fn open(&self, size: Size, limits: &Limits) -> Result<Renderer> {
         let host = Host::new(self.threads.into(), self.simd);
         let platform = Box::leak(Box::new(if self.interpret { host.interpreting() } else { host }));
-        let (mut gfx, mut messages) = (Gfx3d::new(platform, &Limits::GENERAL)?, None);
+        let (mut gfx, mut messages) = (Gfx3d::new(platform, limits)?, None);
         if self.backend == Backend::Virgl {
             let gpu = HostRenderer::new().context("--backend virgl needs virglrenderer and EGL")?;
             messages = Some(gpu.messages());

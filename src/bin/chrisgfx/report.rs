@@ -1,6 +1,7 @@
 //! Telling the user what is wrong: in colour on a terminal, or as JSON.
 
 use anstream::eprintln;
+use chrisgfx::Limits;
 use chrisgfx::glsl::{Diagnostic, Severity};
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
@@ -38,6 +39,7 @@ impl Report {
                     (name.replace(char::is_control, "?"), diagnostic.excerpt(), diagnostic.caret());
                 eprintln!("{BOLD}{name}:{line}:{column}:{BOLD:#}\n{style}{severity}:{style:#} {BOLD}{message}{BOLD:#}");
                 eprintln!("{excerpt}\n{CARET}{caret}{CARET:#}");
+                note_limit(&message.to_string());
             }
             Self::Json(list) => list.push(json!({
                 "file": name,
@@ -53,7 +55,10 @@ impl Report {
     pub fn failure(&mut self, file: Option<&str>, error: &anyhow::Error) {
         match self {
             _ if error.is::<Reported>() => (),
-            Self::Text => eprintln!("{ERROR}error:{ERROR:#} {error:#}"),
+            Self::Text => {
+                eprintln!("{ERROR}error:{ERROR:#} {error:#}");
+                note_limit(&format!("{error:#}"));
+            }
             Self::Json(list) => list.push(json!({
                 "file": file,
                 "line": null,
@@ -62,6 +67,13 @@ impl Report {
                 "message": format!("{error:#}"),
             })),
         }
+    }
+}
+
+/// The library's messages name the limit that was met, and know nothing of our flags.
+fn note_limit(message: &str) {
+    if let Some(name) = Limits::NAMES.iter().find(|name| message.contains(&format!(" {name} limit"))) {
+        eprintln!("{BOLD}note:{BOLD:#} --limit {name}=VALUE changes it");
     }
 }
 

@@ -170,8 +170,8 @@ impl<'s> Translator<'_, 's> {
         let stored = Stored { ty: whole.ty, row_major: whole.stride.row_major };
         let (words, stride) = match self.module.ty(whole.ty) {
             Type::Struct(_) => {
-                let row_major = self.module.members(whole.ty)[position as usize].row_major;
-                let bytes = layouts.member_offsets(whole.ty)[position as usize];
+                let row_major = stored.member(self.module.members(whole.ty)[position as usize]).row_major;
+                let bytes = layouts.member_offsets(stored)[position as usize];
                 return at(bytes / WORD_BYTES, Stride { row_major, component: None });
             }
             Type::Numeric(shape) if shape.is_matrix() => match layouts.matrix_stride(stored) / WORD_BYTES {

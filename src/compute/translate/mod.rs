@@ -9,7 +9,7 @@ use memory::Stride;
 use super::plan::{POINTER_WORDS, Plan, Slot, Step, WORKGROUP_INVOCATIONS};
 use crate::Limits;
 use crate::csir::{Error, InstId, Layouts, Module, Op, OpKind, Packing, Stage, Type, TypeId, Value, ValueKind};
-use crate::mem::{Buffer, List};
+use crate::mem::{HeapVec, List};
 use crate::platform::Platform;
 
 #[inline(never)]
@@ -26,10 +26,10 @@ pub(super) fn translate(platform: &'static dyn Platform, module: &Module, limits
         module,
         limits,
         plan: Plan {
-            steps: Buffer::new(platform),
-            labels: Buffer::new(platform),
-            constants: Buffer::new(platform),
-            resources: Buffer::new(platform),
+            steps: HeapVec::new(platform),
+            labels: HeapVec::new(platform),
+            constants: HeapVec::new(platform),
+            resources: HeapVec::new(platform),
             frame_words: 0,
             workgroup_words: 0,
             workgroup_size,

@@ -11,8 +11,10 @@
 //!   in `Continue`, which stands nowhere else, `ExitLoop` or `Unreachable`. Its continuing block is `NextIteration`.
 //! - **Inputs and outputs** are scalars and vectors, each a built-in or with a `location` of its own. Inputs are loaded
 //!   whole. Each output is stored whole and once, just before the `Return`, and is never loaded.
-//! - **Uniforms**, loose or in blocks, are one `Uniform` global: an array of `uvec4` slots, with a `location` of 0. It
-//!   is read by an `Access` with one index that is in range, then `Load`, `Swizzle` or `Extract`, and `Bitcast`.
+//!   A linked stage whose loops may be cut short says so in the `uint` output `BuiltIn::LoopOverrun`, as 1 or 0.
+//! - **Uniforms** are arrays of `uvec4` slots. The `Uniform` global with a `location` of 0 has the stage's own slots.
+//!   One with a `binding` instead is the bound block of that index in the program. Each is read by an `Access` with one
+//!   index that is in range, then `Load`, `Swizzle` or `Extract`, and `Bitcast`.
 //! - **Textures** are `Handle` globals whose `binding` is the stage's sampler number. Each `Load` of one is direct.
 //! - **Operations** are these alone. No integer is divided by 0, nor `i32::MIN` by -1, and shift counts are below 32.
 //!   - `Add Subtract Multiply Divide Negate Abs Min Max Sign`, and `Rem` of integers;
@@ -23,14 +25,13 @@
 //!
 //! Back ends guard texel addresses themselves, and give any number for a float that no integer can hold.
 
-use crate::csir::{Frozen, Module};
+use crate::csir::{BuiltIn, Frozen, Module};
 use crate::mem::{OutOfMemory, Scratch};
 use crate::platform::Platform;
 
 /// A module in the hardened form. Only `harden` makes one.
 pub(crate) struct HardenedModule<'s> {
     pub(super) module: Module<'s>,
-    pub(super) most_steps: u64,
 }
 
 impl<'s> core::ops::Deref for HardenedModule<'s> {
@@ -45,39 +46,49 @@ impl<'s> core::ops::Deref for HardenedModule<'s> {
 pub(crate) struct Hardened {
     module: Frozen,
     most_steps: u64,
+    counts_rounds: bool,
 }
 
 impl Hardened {
-    pub fn new(platform: &'static dyn Platform, module: &HardenedModule) -> Result<Self, OutOfMemory> {
-        Ok(Self { module: Frozen::new(platform, module)?, most_steps: module.most_steps })
+    #[inline(never)]
+    pub(super) fn new(platform: &'static dyn Platform, module: &Module, most_steps: u64) -> Result<Self, OutOfMemory> {
+        let counts_rounds = module.globals().any(|id| module.global(id).built_in == Some(BuiltIn::LoopOverrun));
+        Ok(Self { module: Frozen::new(platform, module)?, most_steps, counts_rounds })
     }
 
     pub fn thaw<'s>(&self, scratch: &'s Scratch<'s>) -> Result<HardenedModule<'s>, OutOfMemory> {
-        self.module.thaw(scratch).map(|module| HardenedModule { module, most_steps: self.most_steps })
+        self.module.thaw(scratch).map(|module| HardenedModule { module })
     }
 
     /// About the most instructions that one invocation can run.
     pub fn most_steps(&self) -> u64 {
         self.most_steps
     }
+
+    /// Whether it has the output `BuiltIn::LoopOverrun`.
+    pub fn counts_rounds(&self) -> bool {
+        self.counts_rounds
+    }
 }
 
 /// Panics unless `module` has the shape that this file describes.
 #[cfg(debug_assertions)]
-pub(super) fn assert_form(module: &Module) {
+pub(super) fn assert_form(module: &mut Module) {
     use super::expand::is_primitive;
-    use crate::csir::{Op, Scalar, Space, Type, TypeId, Violation, verify};
+    use crate::csir::{Op, Scalar, Space, Type, TypeId};
 
+    assert_verifies(module);
+    let module = &*module;
     let is_leaf = |ty: TypeId| ty.shape().is_some_and(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double);
     let is_list = |ty| matches!(module.ty(ty), Type::Array { element, .. } if is_leaf(element));
-    match verify(module) {
-        Err(error) if error.violation() != Violation::OutOfMemory => panic!("{error}\n{}", module.display()),
-        _ => assert_eq!(module.functions().len(), 1),
-    }
+    assert_eq!(module.functions().len(), 1);
     for global in module.globals().map(|id| module.global(id)) {
         let fits = match global.space {
             Space::Input | Space::Output => is_leaf(global.ty),
-            Space::Uniform => module.part_type(global.ty, 0) == Some(TypeId::UVEC4) && global.location == Some(0),
+            Space::Uniform => {
+                module.part_type(global.ty, 0) == Some(TypeId::UVEC4)
+                    && matches!((global.location, global.binding), (Some(0), None) | (None, Some(_)))
+            }
             Space::Private => is_list(global.ty) && global.initializer.is_some(),
             _ => matches!(module.ty(global.ty), Type::Texture(_)),
         };
@@ -106,4 +117,26 @@ pub(super) fn assert_form(module: &Module) {
         assert!(fits, "{inst:?} is not hardened");
     }
     assert_eq!(code.insts.last().map(|last| last.op), Some(Op::Return));
+}
+
+/// Runs the verifier, with the globals that only this form has disguised as ordinary ones.
+#[cfg(debug_assertions)]
+fn assert_verifies(module: &mut Module) {
+    use crate::csir::{Space, Violation, verify};
+    use crate::mem::List;
+
+    let Ok(declared) = List::copied(module.scratch(), &module.globals) else { return };
+    for global in module.globals.iter_mut().map(|entry| &mut entry.global) {
+        if global.space == Space::Uniform {
+            global.binding = None;
+        } else if global.built_in == Some(BuiltIn::LoopOverrun) {
+            global.built_in = None;
+            global.location = Some(u16::MAX.into());
+        }
+    }
+    match verify(module) {
+        Err(error) if error.violation() != Violation::OutOfMemory => panic!("{error}\n{}", module.display()),
+        _ => (),
+    }
+    module.globals.copy_from_slice(&declared);
 }

@@ -18,6 +18,15 @@ const CONDITIONS: usize = 8;
 const FUTILE_ROUNDS: u32 = 1 << 16;
 const SHORT_LOOP: u32 = 256;
 
+/// The most rounds that a counter runs to prove its loop too long.
+const LONGEST_PROOF: u32 = 1 << 20;
+
+/// An `If` that leaves its loop where its condition is `exits_on`.
+struct Test {
+    at: usize,
+    exits_on: bool,
+}
+
 /// What is proven of a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Bound {
@@ -40,6 +49,7 @@ pub(super) struct Induction<'m, 's> {
 }
 
 /// A variable that a loop steps.
+#[derive(Clone, Copy)]
 struct Counter {
     shape: Shape,
     start: u32,
@@ -75,20 +85,58 @@ impl<'m, 's> Induction<'m, 's> {
 
     /// The bound of the loop at `start`, if it has one of at most `most` rounds.
     pub fn bound(&self, start: usize, most: u32, budget: &Budget) -> Result<Option<Bound>, Error> {
-        let (code, outline) = (&self.module.code, &self.outline);
-        let mut at = start + 1;
-        while at < outline.closer(start) {
-            if code.op(at) == Op::If {
-                let exits = [outline.closer(at), outline.end(at)].map(|marker| code.op(marker - 1) == Op::ExitLoop);
-                if exits[0] != exits[1]
-                    && let Some(bound) = self.bound_by(start, at, exits[0], most, budget)?
-                {
-                    return Ok(Some(bound));
-                }
+        for Test { at, exits_on } in self.tests(start) {
+            if let Some(bound) = self.bound_by(start, at, exits_on, most, budget)? {
+                return Ok(Some(bound));
             }
-            at = if matches!(code.op(at), Op::If | Op::Loop) { outline.end(at) } else { at } + 1;
         }
         Ok(None)
+    }
+
+    /// Whether the loop at `start` is left in one place alone, counting a `Discard` as one.
+    pub fn has_one_exit(&self, start: usize, budget: &Budget) -> Result<bool, Error> {
+        let body = start + 1..self.outline.closer(start);
+        budget.spend(body.len() / 4)?;
+        let (mut inner_loops, mut exits) = (0, 0);
+        for at in body {
+            match self.module.code.op(at) {
+                Op::Loop => inner_loops += 1,
+                Op::Continuing => inner_loops -= 1,
+                Op::ExitLoop if inner_loops == 0 => exits += 1,
+                Op::Discard => exits += 1,
+                _ => {}
+            }
+        }
+        Ok(exits == 1)
+    }
+
+    /// Whether the loop at `start`, which has one exit, is sure to end its body more than `rounds` times.
+    pub fn outlasts(&self, start: usize, rounds: u32, budget: &Budget) -> Result<bool, Error> {
+        let Some(Test { at, exits_on }) = self.tests(start).next() else { return Ok(false) };
+        let code = &self.module.code;
+        let (comparison, exits_on) = match code.definition(code.operands_at(at)[0]) {
+            Some((Op::Not, &[inner])) => (code.definition(inner), !exits_on),
+            other => (other, exits_on),
+        };
+        let Some((comparison, &[a, b])) = comparison else { return Ok(false) };
+        let Some(outcomes) = self.outcomes(start, comparison, [a, b]) else { return Ok(false) };
+        if rounds > LONGEST_PROOF || !budget.is_ample() {
+            return Ok(false);
+        }
+        let passed = outcomes.take(rounds as usize + 1).take_while(|&outcome| outcome == Some(!exits_on)).count();
+        budget.spend(passed).map(|()| passed > rounds as usize)
+    }
+
+    /// The tests that every round of the loop at `start` makes, unless an earlier one has left it.
+    fn tests(&self, start: usize) -> impl Iterator<Item = Test> {
+        let (code, outline) = (&self.module.code, &self.outline);
+        let next = |&at: &usize| Some(if matches!(code.op(at), Op::If | Op::Loop) { outline.end(at) } else { at } + 1);
+        let end = outline.closer(start);
+        let statements = core::iter::successors(Some(start + 1), next).take_while(move |&at| at < end);
+        statements.filter(|&at| code.op(at) == Op::If).filter_map(|at| {
+            let exits = [outline.closer(at), outline.end(at)].map(|marker| code.op(marker - 1) == Op::ExitLoop);
+            (exits[0] != exits[1]).then_some(Test { at, exits_on: exits[0] })
+        })
     }
 
     /// The bound that the `If` at `test` sets, which leaves the loop where its condition is `exits_on`.
@@ -111,7 +159,9 @@ impl<'m, 's> Induction<'m, 's> {
                     _ = conditions.extend_from_slice(&[(a, exits_on, false), (b, exits_on, false)]);
                 }
                 (Some((comparison, &[a, b])), _) if budget.is_ample() => {
-                    if let Some(rounds) = self.rounds_until(start, (comparison, [a, b]), exits_on, most, budget)? {
+                    if let Some(outcomes) = self.outcomes(start, comparison, [a, b])
+                        && let Some(rounds) = self.rounds_until(outcomes, exits_on, most, budget)?
+                    {
                         return Ok(Some(Bound { rounds, test, is_exact }));
                     }
                 }
@@ -121,29 +171,31 @@ impl<'m, 's> Induction<'m, 's> {
         Ok(None)
     }
 
-    /// The rounds of the loop at `start` before a comparison of its counter with a constant gives `outcome`.
+    /// The rounds before the first of `outcomes` that is `wanted`.
     fn rounds_until(
         &self,
-        start: usize,
-        (comparison, [a, b]): (Op, [Value; 2]),
-        outcome: bool,
+        outcomes: impl Iterator<Item = Option<bool>>,
+        wanted: bool,
         most: u32,
         budget: &Budget,
     ) -> Result<Option<u32>, Error> {
-        let counter_first = b.as_constant().is_some();
-        let (tested, limit) = if counter_first { (a, b) } else { (b, a) };
-        let Some((counter, limit)) = self.counter(start, tested).zip(self.word(limit)) else { return Ok(None) };
-        let has_outcome = |value| {
-            let pair = if counter_first { [value, limit] } else { [limit, value] };
-            counter.apply(comparison, TypeId::BOOL, pair) == Some(outcome.into())
-        };
         let (most, mut tried) = (most.min(self.futile_rounds_left.get().max(SHORT_LOOP)), 0);
-        let values = counter.values(comparison, limit).take(most as usize + 1);
-        let rounds = values.inspect(|_| tried += 1).position(has_outcome);
+        let rounds = outcomes.take(most as usize + 1).inspect(|_| tried += 1).position(|it| it == Some(wanted));
         if rounds.is_none() {
             self.futile_rounds_left.update(|left| left.saturating_sub(tried));
         }
         budget.spend(tried as usize).map(|()| rounds.map(|rounds| rounds as u32))
+    }
+
+    /// What a comparison gives in each round of the loop at `start`, if it is of a counter with a constant.
+    fn outcomes(&self, start: usize, comparison: Op, [a, b]: [Value; 2]) -> Option<impl Iterator<Item = Option<bool>>> {
+        let counter_first = b.as_constant().is_some();
+        let (tested, limit) = if counter_first { (a, b) } else { (b, a) };
+        let (counter, limit) = (self.counter(start, tested)?, self.word(limit)?);
+        Some(counter.values(comparison, limit).map(move |value| {
+            let pair = if counter_first { [value, limit] } else { [limit, value] };
+            counter.apply(comparison, TypeId::BOOL, pair).map(|word| word != 0)
+        }))
     }
 
     fn word(&self, constant: Value) -> Option<u32> {
@@ -191,7 +243,7 @@ impl Counter {
     }
 
     /// What the test sees in each round, for as long as any machine would agree.
-    fn values(&self, comparison: Op, limit: u32) -> impl Iterator<Item = u32> {
+    fn values(self, comparison: Op, limit: u32) -> impl Iterator<Item = u32> {
         let next = move |&value: &u32| {
             let is_sure = self.shape.scalar != Scalar::Float || self.steps_surely(comparison, value, limit);
             self.apply(self.op, self.shape.id(), [value, self.step]).filter(|_| is_sure)

@@ -7,11 +7,16 @@
 //! if (a) continue;          continued = false; if (a) continued = true;
 //! f();                 =>   if (!continued) f();
 //! ```
+//!
+//! It follows constants through arguments and through variables that are set only once, and leaves out the arms that
+//! they rule out, so that those count against no limit.
 
 use super::budget::Budget;
 use super::outline::position;
 use super::rewrite::{Rewriter, take_code};
-use crate::csir::{Code, Error, FunctionId, Global, GlobalId, Module, Name, Op, Space, TypeId, Value, within};
+use crate::csir::{
+    Code, Error, FunctionId, Global, GlobalId, Module, Name, Op, Scalar, Space, TypeId, Value, eval, within,
+};
 use crate::mem::List;
 
 /// A variable of up to this many words is zeroed wherever it is declared. A larger one is zeroed only once.
@@ -21,9 +26,9 @@ const ZEROED_IN_PLACE: u32 = 256;
 pub(super) fn inline(module: &mut Module, budget: &Budget) -> Result<(), Error> {
     let entry = module.entry_point().ok_or(Error::Unsupported("a shader without an entry point"))?;
     let notes = survey(module)?;
-    let scopes = List::new(module.scratch());
+    let (scopes, settled) = (List::new(module.scratch()), settled_globals(module)?);
     let old = take_code(module);
-    let mut inliner = Inliner { out: Rewriter::new(module, &old, budget)?, notes, scopes };
+    let mut inliner = Inliner { out: Rewriter::new(module, &old, budget)?, notes, scopes, settled };
     for global in inliner.out.globals() {
         inliner.initialize(global)?;
     }
@@ -32,9 +37,11 @@ pub(super) fn inline(module: &mut Module, budget: &Budget) -> Result<(), Error> 
     while !inliner.scopes.is_empty()
         && let Some(at) = inliner.out.advance()?
     {
-        visited += 1;
-        within(visited, "instructions", budget.limits.instructions)?;
-        inliner.step(at)?;
+        if !inliner.fold(at)? {
+            visited += usize::from(!inliner.is_decided_marker(at));
+            within(visited, "instructions", budget.limits.instructions)?;
+            inliner.step(at)?;
+        }
     }
     inliner.out.mark(&[Op::Return])
 }
@@ -45,6 +52,10 @@ struct Note {
     last_use: u32,
     /// Of a `Var`: a store to all of it comes before anything else.
     is_initialized: bool,
+    /// Of a `Var`: anything but that store and loads of all of it name it.
+    may_change: bool,
+    /// Of a `Var` that does not change: the constant that it holds in the call in hand.
+    constant: Option<Value>,
     /// Of a `Loop`: a `Continue` stands inside an `If`.
     continues_early: bool,
     /// Of a function's first instruction: a `Return` stands inside a construct.
@@ -64,7 +75,9 @@ fn survey<'s>(module: &Module<'s>) -> Result<List<'s, Note>, Error> {
             for (index, used) in code.operands_at(at).iter().enumerate() {
                 let Some(used) = position(*used) else { continue };
                 let note = &mut notes[used];
-                note.is_initialized |= (op, index, note.last_use) == (Op::Store, 0, 0) && used >= straight_since;
+                let initializes = (op, index, note.last_use) == (Op::Store, 0, 0) && used >= straight_since;
+                note.is_initialized |= initializes;
+                note.may_change |= !initializes && op != Op::Load;
                 note.last_use = at as u32;
             }
             match (op, innermost) {
@@ -83,6 +96,35 @@ fn survey<'s>(module: &Module<'s>) -> Result<List<'s, Note>, Error> {
     Ok(notes)
 }
 
+/// For each global, the constant that it always holds: it is private, and only ever loaded.
+fn settled_globals<'s>(module: &Module<'s>) -> Result<List<'s, Option<Value>>, Error> {
+    let mut settled = List::new(module.scratch());
+    settled.extend(module.globals().map(|id| module.global(id)).map(|global| {
+        global.initializer.filter(|_| global.space == Space::Private && is_small(global.ty)).map(Value::from)
+    }))?;
+    for inst in module.code.insts.iter().filter(|inst| inst.op != Op::Load) {
+        module
+            .code
+            .operands(inst)
+            .iter()
+            .filter_map(|value| value.as_global())
+            .for_each(|id| settled[id.index()] = None);
+    }
+    Ok(settled)
+}
+
+/// Whether constants of this type are followed.
+fn is_small(ty: TypeId) -> bool {
+    ty.shape().is_some_and(|shape| !shape.is_matrix() && shape.scalar != Scalar::Double)
+}
+
+/// Whether every machine gives the same for `op`, with a result of type `ty`.
+fn is_exactly_defined(op: Op, ty: TypeId) -> bool {
+    use Op::*;
+    ty.shape().is_some_and(|shape| !shape.scalar.is_float())
+        || matches!(op, Add | Subtract | Multiply | Negate | Convert | Construct | Splat | Extract | Swizzle)
+}
+
 /// A call or a construct that is being written.
 #[derive(Clone, Copy)]
 struct Scope {
@@ -96,6 +138,14 @@ struct Scope {
     result: Option<Value>,
     /// The flag of a function that has returned, or of a loop that has continued.
     flag: Option<Value>,
+    /// The condition of an `If`, if that is constant. Only its one block is written, without the `If`.
+    decided: Option<bool>,
+    /// The constant that such an `If` gives.
+    constant: Option<Value>,
+    /// Whether it runs whenever its function gets as far.
+    is_certain: bool,
+    /// Whether nothing that follows it in its function can run.
+    has_left: bool,
     has_return: bool,
     has_continue: bool,
     /// The guards that are open in its block.
@@ -108,6 +158,7 @@ struct Inliner<'a, 's> {
     out: Rewriter<'a, 's>,
     notes: List<'s, Note>,
     scopes: List<'s, Scope>,
+    settled: List<'s, Option<Value>>,
 }
 
 impl Inliner<'_, '_> {
@@ -128,6 +179,58 @@ impl Inliner<'_, '_> {
         if self.out.word_count(ty) <= ZEROED_IN_PLACE { self.out.store_zero(variable) } else { Ok(()) }
     }
 
+    /// Gives whether the instruction at `at` has a constant value, and so needs no code.
+    fn fold(&mut self, at: usize) -> Result<bool, Error> {
+        let (inst, operands) = (self.out.old.insts[at], self.out.old.operands_at(at));
+        let is_constant = |&old: &Value| old.as_literal().is_some() || self.out.get(old).as_constant().is_some();
+        let constant = match (inst.op, operands) {
+            (Op::Store, &[variable, value]) => {
+                let value = Some(self.out.get(value)).filter(|value| value.as_constant().is_some());
+                if let Some(note) = position(variable).map(|variable| &mut self.notes[variable]) {
+                    note.constant = value.filter(|_| note.is_initialized && !note.may_change);
+                }
+                None
+            }
+            _ if !is_small(inst.ty) => None,
+            (Op::Load, &[variable]) => match (variable.as_global(), position(variable)) {
+                (Some(global), _) => self.settled[global.index()],
+                (_, Some(variable)) if self.out.old.op(variable) == Op::Var => self.notes[variable].constant,
+                _ => None,
+            },
+            (Op::If | Op::Call, _) => None,
+            (op, [_, ..])
+                if operands.len() <= 5 && is_exactly_defined(op, inst.ty) && operands.iter().all(is_constant) =>
+            {
+                let operands = self.out.operands_of(at);
+                eval::evaluate(&mut self.out, op, inst.ty, &operands)?
+            }
+            _ => None,
+        };
+        constant.inspect(|&constant| self.out.set(at, constant));
+        Ok(constant.is_some())
+    }
+
+    /// The condition of the `If` at `at`, if it is constant.
+    fn decision(&self, at: usize) -> Option<bool> {
+        self.out.words_of(self.out.operand(at, 0)).map(|words| words != [0])
+    }
+
+    /// Whether the instruction at `at` is a part of an `If` that is left out.
+    fn is_decided_marker(&self, at: usize) -> bool {
+        match self.out.old.op(at) {
+            Op::If => self.decision(at).is_some(),
+            Op::ExitIf | Op::Else | Op::End => self.scopes.last().is_some_and(|scope| scope.decided.is_some()),
+            _ => false,
+        }
+    }
+
+    /// Passes over the rest of the old block.
+    fn skip_block(&mut self, at: usize) -> Result<(), Error> {
+        let end = self.out.block_end();
+        self.out.jump(end);
+        self.out.budget.spend((end - at) / 4)
+    }
+
     fn step(&mut self, at: usize) -> Result<(), Error> {
         let (inst, operands) = (self.out.old.insts[at], self.out.old.operands_at(at));
         let top = self.scopes.len() - 1;
@@ -137,19 +240,37 @@ impl Inliner<'_, '_> {
             Op::Var => self.declare(at),
             Op::Call => self.call(at),
             Op::If => {
-                self.out.copy_as(at, TypeId::VOID)?;
-                self.open(Scope { opener: Some(at as u32), op: Op::If, ..scope }, inst.ty, false)
+                let decided = self.decision(at);
+                match decided {
+                    None => self.out.copy_as(at, TypeId::VOID)?,
+                    Some(false) => self.skip_block(at)?,
+                    Some(true) => {}
+                }
+                let is_certain = scope.is_certain && decided.is_some();
+                self.open(Scope { opener: Some(at as u32), op: Op::If, decided, is_certain, ..scope }, inst.ty, false)
             }
             Op::Loop => {
                 self.out.mark(&[Op::Loop])?;
                 let innermost_loop = Some(top as u32 + 1);
-                let scope = Scope { opener: Some(at as u32), op: Op::Loop, innermost_loop, ..scope };
+                let scope = Scope {
+                    opener: Some(at as u32),
+                    op: Op::Loop,
+                    innermost_loop,
+                    decided: None,
+                    is_certain: false,
+                    ..scope
+                };
                 self.open(scope, inst.ty, self.notes[at].continues_early)
             }
+            Op::Else if scope.decided == Some(true) => self.skip_block(at),
+            Op::Else if scope.decided == Some(false) => Ok(()),
             Op::Else => self.close_guards().and_then(|()| self.out.mark(&[Op::ExitIf, Op::Else])),
             Op::Continuing => self.close_guards(),
             Op::End => self.end(at),
-            Op::ExitIf => self.give(top as u32, given),
+            Op::ExitIf => {
+                self.scopes[top].constant = given.filter(|value| scope.decided.and(value.as_constant()).is_some());
+                self.give(top as u32, given)
+            }
             Op::ExitLoop => self.exit_loop(given),
             Op::BreakIf => {
                 self.out.begin_if(self.out.operand(at, 0))?;
@@ -163,6 +284,7 @@ impl Inliner<'_, '_> {
             Op::Return | Op::Unreachable if scope.op == Op::Call => self.leave(given),
             Op::Return => {
                 self.scopes[top].has_return = true;
+                self.scopes[top].has_left = scope.is_certain;
                 self.give(scope.function, given)?;
                 self.raise_flag(scope.function)?;
                 if scope.innermost_loop.is_some() { self.out.mark(&[Op::ExitLoop]) } else { Ok(()) }
@@ -217,6 +339,10 @@ impl Inliner<'_, '_> {
             innermost_loop: None,
             result: None,
             flag: None,
+            decided: None,
+            constant: None,
+            is_certain: true,
+            has_left: false,
             has_return: false,
             has_continue: false,
             guards: 0,
@@ -229,7 +355,15 @@ impl Inliner<'_, '_> {
         let result = (gives != TypeId::VOID).then(|| self.out.new_variable(gives)).transpose()?;
         let flag = has_flag.then(|| self.out.new_variable(TypeId::BOOL)).transpose()?;
         flag.map(|flag| self.out.store_zero(flag)).transpose()?;
-        Ok(self.scopes.push(Scope { result, flag, has_return: false, has_continue: false, guards: 0, ..scope })?)
+        Ok(self.scopes.push(Scope {
+            result,
+            flag,
+            constant: None,
+            has_return: false,
+            has_continue: false,
+            guards: 0,
+            ..scope
+        })?)
     }
 
     /// Ends the function in hand, at its last instruction.
@@ -276,8 +410,15 @@ impl Inliner<'_, '_> {
         let has_continue = ended.has_continue && ended.op == Op::If;
         around.has_return |= ended.has_return;
         around.has_continue |= has_continue;
+        around.has_left |= ended.has_left;
         let innermost_loop = around.innermost_loop;
-        if ended.op == Op::If { self.out.mark(&[Op::ExitIf, Op::End]) } else { self.out.end_loop() }?;
+        match (ended.op, ended.decided) {
+            _ if ended.has_left && around.op == Op::Call => return self.leave(None),
+            _ if ended.has_left => return self.skip_block(at),
+            (_, Some(_)) => {}
+            (Op::If, None) => self.out.mark(&[Op::ExitIf, Op::End])?,
+            _ => self.out.end_loop()?,
+        }
         if self.out.is_terminated() {
             return Ok(());
         }
@@ -291,7 +432,7 @@ impl Inliner<'_, '_> {
             _ => {}
         }
         if let (Some(construct), Some(result)) = (ended.opener, ended.result) {
-            let value = self.out.load(result)?;
+            let value = ended.constant.map_or_else(|| self.out.load(result), Ok)?;
             self.out.set(construct as usize, value);
             self.note_definition(construct as usize);
         }

@@ -4,8 +4,7 @@ use super::declarations::is_buffer;
 use super::{Detail, Fault, Place, Violation, ensure, is_strict};
 use crate::csir::op::Kinds;
 use crate::csir::{
-    Access, BuiltIn, Dialect, Global, GlobalId, Interpolation, Module, Sampling, Scalar, Shape, Space, Stage, Type,
-    TypeId,
+    Access, BuiltIn, Global, GlobalId, Interpolation, Module, Sampling, Scalar, Shape, Space, Stage, Type, TypeId,
 };
 use crate::mem::{List, OutOfMemory};
 
@@ -146,8 +145,7 @@ impl<'m, 's> Globals<'m, 's> {
         if let Some(built_in) = global.built_in {
             return self.check_built_in(id, global, built_in);
         }
-        // ChrisOS carries every kind of scalar as a float.
-        if module.dialect() == Dialect::ChrisOs {
+        if module.dialect().carries_only_floats() {
             return Ok(());
         }
         let contents = self.contents(global.ty);

@@ -7,8 +7,8 @@ use virtio_drivers::transport::pci::bus::{ConfigurationAccess, DeviceFunction};
 use virtio_drivers::{BufferDirection, Hal, PAGE_SIZE, PhysAddr};
 
 use super::driver::chrisgfx_attach_gpu;
-use crate::ffi::device;
 use crate::ffi::hooks::Hooked;
+use crate::ffi::state;
 use crate::ffi::state::{BAD_ARGUMENT, lock, noted};
 use crate::gfx3d::Error;
 use crate::virgl::{GpuError, VirtioGpu};
@@ -126,5 +126,5 @@ pub extern "C" fn chrisgfx_attach_pci_gpu(pci: Option<&ChrisgfxPci>) -> c_int {
         GpuError::Unsupported => Error::Invalid("there is no usable virtio-gpu device"),
         _ => Error::Invalid(error.reason()),
     });
-    noted(found).map_or(-1, device::install)
+    noted(found).map_or(-1, state::install)
 }

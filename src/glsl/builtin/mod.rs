@@ -180,10 +180,9 @@ mod tests {
     use super::*;
     use crate::Scratch;
     use crate::csir::{Builder, Global, Module, Name, Op, Space, Type};
-    use crate::glsl::language::Version;
 
     fn signatures(name: &str, version: u32, stage: Stage) -> Vec<String> {
-        let language = Language::new(Version::numbered(version).unwrap());
+        let language = Language::new(Availability::GLSL.version_numbered(version).unwrap());
         overloads(name, language, stage).map(|overload| overload.to_string()).collect()
     }
 
@@ -194,7 +193,7 @@ mod tests {
 
     #[test]
     fn no_language_has_a_signature_twice() {
-        for language in Availability::GLSL.versions().map(Language::new).chain([Language::CHRISOS]) {
+        for language in Availability::GLSL.versions().map(Language::new).chain([Language::SUBSET]) {
             for name in names() {
                 let mut seen = HashSet::new();
                 for overload in overloads(name, language, Stage::Fragment) {

@@ -69,7 +69,7 @@ impl Checker<'_, '_, '_> {
         let ty = whole.checked_type()?;
         match (ty.record(), ty.shape()) {
             (Some(record), _) => self.member_of(whole, record, name),
-            (_, Some(shape)) if shape.is_vector() || shape.is_scalar() && self.is_chrisos() => {
+            (_, Some(shape)) if shape.is_vector() || shape.is_scalar() && self.has(Availability::SCALAR_SWIZZLES) => {
                 let swizzle = self.parse_swizzle(shape, self.text(name))?;
                 self.swizzle(whole, swizzle)
             }
@@ -131,8 +131,11 @@ impl Checker<'_, '_, '_> {
 
     pub(super) fn length(&mut self, array: &Operand) -> Checked<Operand> {
         let shown = self.show(array.checked_type()?);
-        let Some(Length::Fixed(length)) = array.ty.length else {
-            refuse!(self, "'.length()' needs an array with a size, not {shown}")
+        let length = match (array.ty.length, array.ty.shape().filter(|_| self.has(Availability::ARB_420PACK))) {
+            (Some(Length::Fixed(length)), _) => length,
+            (_, Some(shape)) if shape.is_matrix() => shape.columns.into(),
+            (_, Some(shape)) if shape.is_vector() => shape.rows.into(),
+            _ => refuse!(self, "'.length()' needs an array with a size, not {shown}"),
         };
         let length = self.builder.int(length.cast_signed())?;
         Ok(self.computed(Ty::INT, length, Known::Now))

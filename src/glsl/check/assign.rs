@@ -64,7 +64,7 @@ impl Checker<'_, '_, '_> {
             }
         };
         self.write_place(place, value)?;
-        if let Some(id) = to.variable.filter(|_| self.is_chrisos()) {
+        if let Some(id) = to.variable.filter(|_| self.has(Availability::CONSTANT_WHEN_UNROLLED)) {
             let variable = self.variable_mut(id);
             (variable.known, variable.first_value) = (from.known.min(Known::WhenUnrolled), None);
         }

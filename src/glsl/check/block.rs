@@ -6,7 +6,7 @@ use super::scope::Meaning;
 use super::types::{Base, Contents, Declared, OpenRecord, RecordId, Ty};
 use super::variable::{Class, Home, Variable};
 use super::{Checked, Checker, Fault, tolerate};
-use crate::csir::{Global, GlobalId, Member, Shape};
+use crate::csir::{Global, GlobalId, Member};
 use crate::glsl::language::Availability;
 use crate::glsl::symbol::Symbol;
 use crate::glsl::tree::Qualifier;
@@ -35,7 +35,7 @@ impl Checker<'_, '_, '_> {
             refuse!(self, "an interface block must be 'uniform', 'in' or 'out'")
         };
         match self.port(class) {
-            None => self.permit(&block, &[Kind::Storage], Layout::BLOCK, "a uniform block")?,
+            None => self.permit(&block, &[Kind::Storage], Layout::BLOCK | Layout::BINDING, "a uniform block")?,
             Some(Port::Attribute) => refuse!(self, "the inputs of a vertex shader cannot be in a block"),
             Some(Port::Color) => refuse!(self, "the outputs of a fragment shader cannot be in a block"),
             Some(_) => {
@@ -67,11 +67,6 @@ impl Checker<'_, '_, '_> {
                 self.check_port_type(port, field.ty, qualifiers.interpolation())?;
             }
         }
-        if self.is_by_rows(block, field) && self.types.contents(field.ty).contains(Contents::STRUCT | Contents::MATRIX)
-        {
-            let message = format_args!("'row_major' does not reach into a struct: its matrices lie column by column");
-            self.log.warning(field.at, message);
-        }
         match self.types.open.last().and_then(|block| block.name).map(|name| self.text(name)) {
             Some(PER_VERTEX) => self.check_per_vertex_member(field),
             _ => self.check_not_reserved(field.name, field.at),
@@ -84,8 +79,8 @@ impl Checker<'_, '_, '_> {
     }
 
     pub(super) fn qualify_block_member(&self, block: &Qualifiers, field: &Declared, member: &mut Member) {
-        let is_matrix = field.ty.element().shape().is_some_and(Shape::is_matrix);
-        member.row_major = is_matrix && self.is_by_rows(block, field);
+        let has_matrices = self.types.contents(field.ty).contains(Contents::MATRIX);
+        member.row_major = has_matrices && self.is_by_rows(block, field);
         (member.interpolation, member.sampling) = (field.qualifiers.interpolation(), field.qualifiers.sampling());
     }
 

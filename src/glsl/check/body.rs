@@ -3,7 +3,6 @@
 //! In CSIR, an `in` parameter is a value, an `out` or `inout` one a pointer to a copy that the caller makes, and each
 //! sampler a pointer of its own after the parameter's data.
 
-use super::operand::Known;
 use super::scope::ScopeKind;
 use super::signature::{Direction, Parameter, Signature, SignatureId};
 use super::types::Ty;
@@ -65,7 +64,7 @@ impl Checker<'_, '_, '_> {
         for position in self.functions[id].parameters.range() {
             tolerate(self.bind_parameter(self.functions.parameters[position], &mut next))?;
         }
-        let may_hide_parameters = self.has(Availability::ES_100 | Availability::CHRISOS);
+        let may_hide_parameters = self.has(Availability::LOCALS_HIDE_PARAMETERS);
         Ok(self.scopes.open(if may_hide_parameters { ScopeKind::Nested } else { ScopeKind::Joined })?)
     }
 
@@ -90,7 +89,7 @@ impl Checker<'_, '_, '_> {
             refuse!(self, parameter.at, "a parameter of a definition needs a name")
         };
         let class = if parameter.direction == Direction::ConstIn { Class::Const } else { Class::Plain };
-        let known = if self.is_chrisos() { Known::WhenUnrolled } else { Known::AtRunTime };
+        let known = self.known_at_best();
         let variable = Variable { first_handle, known, ..Variable::new(self.text(name), parameter.ty, class, home) };
         self.declare_variable(name, parameter.at, variable)
     }
@@ -101,9 +100,7 @@ impl Checker<'_, '_, '_> {
         self.functions[id].has_return = true;
         let Signature { name, result, .. } = self.functions[id];
         let (name, shown) = (self.text(name), self.show(result));
-        if self.is_chrisos() {
-            self.check_return_is_last()?;
-        }
+        self.check_subset_return()?;
         let Some(operand) = operand else {
             if result != Ty::VOID && !result.is_error() {
                 refuse!(self, "'return' needs a value: '{name}' returns {shown}");
@@ -114,8 +111,7 @@ impl Checker<'_, '_, '_> {
         if result == Ty::VOID {
             refuse!(self, "'return' takes no value: '{name}' returns void");
         }
-        // Unlike an assignment, it converts nothing.
-        if operand.ty != result && !result.is_error() && !self.is_chrisos() {
+        if operand.ty != result && !result.is_error() && !self.has(Availability::RETURN_CONVERTS) {
             let hint = self.conversion_hint(operand.ty, result);
             refuse!(self, operand.at, "type mismatch: '{name}' returns {shown}, not {found}{hint}");
         }

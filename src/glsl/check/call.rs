@@ -18,6 +18,8 @@ use crate::mem::List;
 pub(super) enum OpenCall {
     Named(Symbol),
     Constructor(Ty),
+    /// An initializer in braces, whose items are the operands from this one on.
+    List(Ty, usize),
 }
 
 /// The operands of a call in CSIR.
@@ -50,6 +52,15 @@ impl<'s> Checker<'_, 's, '_> {
     }
 
     #[inline(never)]
+    pub(super) fn list_start(&mut self) -> Checked<()> {
+        let ty = match self.calls.last() {
+            Some(&OpenCall::List(whole, first)) => self.part_of(whole, self.operands.len().saturating_sub(first)),
+            _ => self.specifiers.last().map_or(Ty::ERROR, |declarator| declarator.ty),
+        };
+        Ok(self.calls.push(OpenCall::List(ty, self.operands.len()))?)
+    }
+
+    #[inline(never)]
     pub(super) fn call(&mut self, count: usize) -> Checked<()> {
         let mut operands = self.operands.take();
         let first = operands.len().saturating_sub(count);
@@ -57,6 +68,7 @@ impl<'s> Checker<'_, 's, '_> {
         let result = match self.calls.pop() {
             _ if arguments.iter().any(|argument| argument.ty.is_error()) => Err(Fault::Reported),
             Some(OpenCall::Constructor(ty)) if !ty.is_error() => self.construct(ty, arguments),
+            Some(OpenCall::List(ty, _)) if !ty.is_error() => self.construct_from_list(ty, arguments),
             Some(OpenCall::Named(name)) => self.call_named(name, arguments),
             _ => Err(Fault::Reported),
         };
@@ -67,9 +79,8 @@ impl<'s> Checker<'_, 's, '_> {
 
     fn call_named(&mut self, name: Symbol, arguments: &[Operand]) -> Checked<Operand> {
         let text = self.text(name);
-        // In GLSL 1.10 and for ChrisOS, a variable hides no function.
         if let Some(meaning @ (Meaning::Variable(_) | Meaning::Block(_))) = self.scopes.find(name)
-            && !self.has(Availability::GLSL_110 | Availability::CHRISOS)
+            && !self.has(Availability::VARIABLES_HIDE_NO_FUNCTION)
         {
             refuse!(self, "'{text}' is {} here, not a function", meaning.noun());
         }
@@ -132,8 +143,7 @@ impl<'s> Checker<'_, 's, '_> {
             let written = self.convert(written, ty)?;
             self.write_place(place, written)?;
         }
-        let ceiling = if self.is_chrisos() { Known::WhenUnrolled } else { Known::AtRunTime };
-        let known = Known::least(ceiling, arguments);
+        let known = Known::least(self.known_at_best(), arguments);
         Ok(Operand { value: result.and(value), known, ..Operand::empty(signature.result, self.at) })
     }
 

@@ -27,6 +27,35 @@ impl Checker<'_, '_, '_> {
         Ok(self.computed(ty, value, Known::least(Known::Now, arguments)))
     }
 
+    /// An initializer in braces, which has exactly one item for each part of `ty`.
+    pub(super) fn construct_from_list(&mut self, ty: Ty, items: &[Operand]) -> Checked<Operand> {
+        let Some(shape) = ty.shape() else { return self.construct(ty, items) };
+        let (shown, given) = (self.show(ty), items.len());
+        if shape.is_scalar() {
+            refuse!(self, "{shown} takes no list in braces");
+        }
+        let count = if shape.is_matrix() { shape.columns } else { shape.rows };
+        if given != usize::from(count) {
+            refuse!(self, "wrong number of initializers: {shown} takes {count}, not {given}");
+        }
+        let mut parts = [Value::UNSET; 4];
+        for (position, (item, part)) in items.iter().zip(&mut parts).enumerate() {
+            let role = format_args!("initializer {} of {shown}", position + 1);
+            *part = self.coerce(item, self.part_of(ty, position), &role)?;
+        }
+        let value = self.compute(Op::Construct, shape.id(), &parts[..given])?;
+        Ok(self.computed(ty, value, Known::least(Known::Now, items)))
+    }
+
+    /// The type of the item at `position` of a list for `whole`. Past the end that is the last one's.
+    pub(super) fn part_of(&self, whole: Ty, position: usize) -> Ty {
+        match (whole.shape(), whole.record().map(|record| self.types.fields(record))) {
+            (Some(shape), _) => Ty::vector(shape.scalar, if shape.is_matrix() { shape.rows } else { 1 }),
+            (_, Some(fields)) => fields.get(position).or(fields.last()).map_or(Ty::ERROR, |field| field.ty),
+            _ => whole.element(),
+        }
+    }
+
     /// A struct, or without a `record` an array.
     fn construct_aggregate(&mut self, ty: Ty, record: Option<RecordId>, arguments: &[Operand]) -> Checked<Value> {
         let count = record.map_or(ty.count() as usize, |record| self.types.fields(record).len());
@@ -63,9 +92,7 @@ impl Checker<'_, '_, '_> {
             }
             given += part.components();
         }
-        if self.is_chrisos() {
-            self.check_subset_constructor(shape, arguments)?;
-        }
+        self.check_subset_constructor(shape, arguments)?;
         match (arguments, arguments[0].ty.shape()) {
             ([only], Some(part)) if part.is_scalar() => {
                 let value = self.read(only)?;

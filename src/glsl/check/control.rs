@@ -4,6 +4,7 @@ use super::scope::ScopeKind;
 use super::switch::Switch;
 use super::{Checked, Checker, Fault};
 use crate::csir::{Op, TypeId};
+use crate::glsl::language::Availability;
 
 /// An open statement that `break` leaves.
 #[derive(Clone, Copy)]
@@ -75,7 +76,8 @@ impl Checker<'_, '_, '_> {
     }
 
     pub(super) fn loop_body(&mut self) -> Checked<()> {
-        Ok(self.scopes.open(if self.is_chrisos() { ScopeKind::Nested } else { ScopeKind::Joined })?)
+        let may_hide = self.has(Availability::LOOP_BODIES_HIDE_COUNTERS);
+        Ok(self.scopes.open(if may_hide { ScopeKind::Nested } else { ScopeKind::Joined })?)
     }
 
     pub(super) fn loop_step(&mut self) -> Checked<()> {

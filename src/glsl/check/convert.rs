@@ -9,9 +9,6 @@ use crate::csir::{Op, Scalar, Shape, Value};
 use crate::glsl::language::Availability;
 use crate::glsl::tree::BasicType;
 
-/// Where integers become floats unasked.
-const IMPLICIT_FLOATS: Availability = Availability::desktop(120).union(Availability::CHRISOS);
-
 /// Whether `to` is `from` with floats in place of integers.
 fn widens(from: Shape, to: Shape) -> bool {
     from.scalar.is_integer() && to == Shape { scalar: Scalar::Float, ..from }
@@ -40,8 +37,8 @@ impl Checker<'_, '_, '_> {
     pub(super) fn converts(&self, from: Ty, to: Ty) -> bool {
         from == to
             || from.shape().zip(to.shape()).is_some_and(|(from, to)| {
-                let lax = self.is_chrisos() && from.is_scalar() && to.is_scalar();
-                lax || widens(from, to) && self.has(IMPLICIT_FLOATS)
+                let lax = self.has(Availability::SCALARS_CONVERT) && from.is_scalar() && to.is_scalar();
+                lax || widens(from, to) && self.has(Availability::IMPLICIT_FLOATS)
             })
     }
 
@@ -78,10 +75,10 @@ impl Checker<'_, '_, '_> {
     /// The kind of component that the operands of a binary operator are brought to, if there is one.
     pub(super) fn common_scalar(&self, a: Scalar, b: Scalar) -> Option<Scalar> {
         let has_float = a == Scalar::Float || b == Scalar::Float;
-        if self.is_chrisos() {
+        if self.has(Availability::SCALARS_CONVERT) {
             return Some(if has_float { Scalar::Float } else { Scalar::Int });
         }
-        let widens = has_float && (a.is_integer() || b.is_integer()) && self.has(IMPLICIT_FLOATS);
+        let widens = has_float && (a.is_integer() || b.is_integer()) && self.has(Availability::IMPLICIT_FLOATS);
         if a == b { Some(a) } else { widens.then_some(Scalar::Float) }
     }
 

@@ -43,7 +43,7 @@ impl<'s> Checker<'_, 's, '_> {
     }
 
     fn check_outputs(&mut self) -> Checked<()> {
-        if self.is_chrisos() {
+        if self.has(Availability::SUBSET_RULES) {
             return self.check_subset_is_complete();
         }
         let unplaced = self.interface.unplaced_color.filter(|_| self.interface.color_outputs > 1);

@@ -105,7 +105,7 @@ impl Checker<'_, '_, '_> {
         let signature = &mut self.functions[id];
         (signature.at, signature.parameters) = (header.at, header.parameters);
         signature.body = Some(Run::new(self.cursor, end + 1 - self.cursor));
-        if self.is_chrisos() {
+        if self.has(Availability::BODIES_CHECKED_LAST) {
             self.cursor = end + 1;
             return Ok(());
         }

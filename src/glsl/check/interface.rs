@@ -1,8 +1,8 @@
 //! The rules for inputs, outputs and uniforms.
 
-use super::chrisos::Slots;
 use super::predefined::Role;
 use super::qualifier::{Kind, Layout, Qualifiers};
+use super::subset::Slots;
 use super::types::{Base, Contents, RecordId, Ty};
 use super::variable::{Class, Variable};
 use super::{Checked, Checker};
@@ -83,12 +83,13 @@ impl Checker<'_, '_, '_> {
             self.interface.unplaced_color =
                 self.interface.unplaced_color.or(Some(self.at).filter(|_| qualifiers.location.is_none()));
         }
-        if self.is_chrisos() {
+        if self.has(Availability::SUBSET_RULES) {
             global.location = self.claim_slots(port, ty, qualifiers.location)?;
             return Ok(());
         }
         let Some(port) = port else {
-            return self.permit(qualifiers, &[Kind::Storage, Kind::Precision], Layout::NONE, "a uniform");
+            let layout = if matches!(ty.base, Base::Sampler(_)) { Layout::BINDING } else { Layout::NONE };
+            return self.permit(qualifiers, &[Kind::Storage, Kind::Precision], layout, "a uniform");
         };
         self.check_port_qualifiers(port, qualifiers, Layout::NONE)?;
         self.check_port_type(port, ty, qualifiers.interpolation())?;

@@ -20,7 +20,6 @@ mod block;
 mod body;
 mod call;
 mod call_graph;
-mod chrisos;
 mod construct;
 mod control;
 mod convert;
@@ -36,12 +35,12 @@ mod precision;
 mod predefined;
 mod qualifier;
 mod redeclare;
-mod rounds;
 mod sampler;
 mod scope;
 mod select;
 mod signature;
 mod specifier;
+mod subset;
 mod switch;
 mod types;
 mod uniformity;
@@ -78,7 +77,7 @@ pub(super) fn check<'s>(
     log: &mut Log,
 ) -> Result<Compiled<'s>, Refused> {
     let compiled = lower(module, tree, limits, log)?;
-    if !log.language.is_chrisos() && module.entry_point().is_some() {
+    if log.language.has(Availability::WARNINGS) && module.entry_point().is_some() {
         uniformity::warn(module, tree, limits, log).map_err(|error| log.failure(Location::START, &error))?;
     }
     Ok(compiled)
@@ -208,7 +207,7 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
     fn shader(&mut self) -> Checked<Compiled<'s>> {
         self.scopes.make_room_for(self.tree.symbols.count())?;
         self.walk(self.tree.nodes.len())?;
-        if self.is_chrisos() {
+        if self.has(Availability::BODIES_CHECKED_LAST) {
             self.check_called_bodies()?;
         }
         self.finish()
@@ -255,6 +254,7 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
             NodeKind::Sequence => self.expression(|checker, [a, b]| checker.sequence(a, b)),
             NodeKind::CallStart(name) => self.call_start(name),
             NodeKind::ConstructorStart => self.constructor_start(),
+            NodeKind::ListStart => self.list_start(),
             NodeKind::Call { arguments } => self.call(arguments as usize),
 
             NodeKind::DeclarationStart => Ok(self.qualifiers.push(Qualifiers::new(self.at))?),
@@ -334,10 +334,6 @@ impl<'c, 's, 'l> Checker<'c, 's, 'l> {
 
     fn has(&self, availability: Availability) -> bool {
         self.log.language.has(availability)
-    }
-
-    fn is_chrisos(&self) -> bool {
-        self.log.language.is_chrisos()
     }
 
     /// Refuses `what`, at the current node, unless the language has it.

@@ -5,6 +5,7 @@ use super::types::{Base, Ty};
 use super::variable::VariableId;
 use super::{Checked, Checker, Fault, tolerate};
 use crate::csir::{Op, Run, Shape, TypeId, Value};
+use crate::glsl::language::Availability;
 use crate::glsl::source::Location;
 use crate::mem::List;
 
@@ -12,7 +13,7 @@ use crate::mem::List;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Known {
     AtRunTime,
-    /// It depends on no input or uniform, so the `chrisos` profile takes it where a constant is due.
+    /// It depends on no input or uniform, so the subset takes it where a constant is due.
     WhenUnrolled,
     /// It is a constant expression.
     Now,
@@ -129,6 +130,11 @@ impl Checker<'_, '_, '_> {
         Ok(self.operands.push(tolerate(result)?.unwrap_or(Operand::ERROR))?)
     }
 
+    /// How early a variable or the result of a call can be known.
+    pub(super) fn known_at_best(&self) -> Known {
+        if self.has(Availability::CONSTANT_WHEN_UNROLLED) { Known::WhenUnrolled } else { Known::AtRunTime }
+    }
+
     /// The result of the current node.
     pub(super) fn computed(&self, ty: Ty, value: Value, known: Known) -> Operand {
         Operand { value: Some(value), known, ..Operand::empty(ty, self.at) }
@@ -149,9 +155,7 @@ impl Checker<'_, '_, '_> {
     /// The data of `operand`.
     pub(super) fn read(&mut self, operand: &Operand) -> Checked<Value> {
         self.check_whole(operand)?;
-        if self.is_chrisos() {
-            self.check_is_readable(operand)?;
-        }
+        self.check_subset_read(operand)?;
         match (operand.value, operand.place) {
             (Some(value), _) => Ok(value),
             (None, Some(place)) => self.read_place(place),

@@ -108,9 +108,7 @@ impl Checker<'_, '_, '_> {
         let (family, op) = Family::of(operator);
         let result = match left_type.shape().zip(right_type.shape()) {
             Some((a, b)) => {
-                if self.is_chrisos() {
-                    self.check_subset_operator(operator, left, right)?;
-                }
+                self.check_subset_operator(operator, left, right)?;
                 let values = [self.read(left)?, self.read(right)?];
                 self.numeric_binary(family, op, [a, b], values)?
             }
@@ -194,7 +192,7 @@ impl Checker<'_, '_, '_> {
                     if is_matrix { self.extract(operand, column.into())? } else { self.widen(operand, shape.rows)? };
             }
             let mut result = self.compute(op, column_shape.id(), &parts[..operands.len()])?;
-            if op == Op::Divide && shape.scalar.is_float() && self.is_chrisos() {
+            if op == Op::Divide && shape.scalar.is_float() && self.has(Availability::SUBSET_RULES) {
                 result = self.guard_quotient(result, parts[1], column_shape)?;
             }
             columns[usize::from(column)] = result;

@@ -14,6 +14,7 @@ use crate::glsl::spelling::{Suggestion, write_list};
 use crate::glsl::symbol::Symbol;
 use crate::glsl::tree::NodeKind;
 use crate::glsl::{Refused, keyword};
+use crate::mem::{List, OutOfMemory};
 
 pub(super) enum Callee {
     Declared(SignatureId),
@@ -34,13 +35,16 @@ impl Checker<'_, '_, '_> {
     #[inline(never)]
     pub(super) fn resolve(&mut self, name: Symbol, arguments: &[Operand]) -> Checked<Callee> {
         let (text, newest) = (self.text(name), self.scopes.newest_overload(name));
-        // On the desktop, a declared function hides all built-in ones of its name. ChrisOS has it the other way round.
+        // On the desktop, a declared function hides all built-in ones of its name.
         let built_in = match newest {
             Some(_) if self.has(Availability::DESKTOP) => None,
             _ => self.choose_built_in(text, arguments),
         };
-        let declared =
-            if built_in.is_some() && self.is_chrisos() { None } else { self.choose_declared(name, arguments)? };
+        let declared = if built_in.is_some() && self.has(Availability::BUILT_INS_HIDE_FUNCTIONS) {
+            None
+        } else {
+            self.choose_declared(name, arguments)?
+        };
         declared
             .map(Callee::Declared)
             .or(built_in.map(Callee::BuiltIn))
@@ -116,30 +120,40 @@ impl Checker<'_, '_, '_> {
     fn no_overload(&mut self, name: Symbol, arguments: &[Operand]) -> Fault {
         let (text, newest, language, stage) =
             (self.text(name), self.scopes.newest_overload(name), self.log.language, self.stage());
-        let built_in = || builtin::overloads(text, language, stage);
-        if newest.is_none() && built_in().next().is_none() {
+        if newest.is_none() && builtin::overloads(text, language, stage).next().is_none() {
             return self.unknown(name, Self::no_function);
         }
-        let (types, symbols, functions) = (&self.types, &self.tree.symbols, &self.functions);
+        // Written out first, since formatting it within a diagnostic goes too deep for the stack.
+        let mut candidates = List::new(self.builder.scratch());
+        if self.write_candidates(name, arguments, &mut candidates).is_err() {
+            return OutOfMemory::Scratch.into();
+        }
+        let (types, symbols, candidates) = (&self.types, &self.tree.symbols, candidates.as_str());
         let given = fmt::from_fn(|f| write_list(f, arguments.iter().map(|argument| types.show(symbols, argument.ty))));
-        let declared = functions.overloads(newest).map(|id| {
-            let parameters = functions.parameters(&functions[id]);
+        let hint =
+            if language.version().is_none() && newest.is_none() { "; the `glsl` profile takes more" } else { "" };
+        self.log.error(self.at, format_args!("type mismatch: '{text}' takes {candidates}, not ({given}){hint}")).into()
+    }
+
+    #[inline(never)]
+    fn write_candidates(&self, name: Symbol, arguments: &[Operand], out: &mut dyn fmt::Write) -> fmt::Result {
+        let Some(newest) = self.scopes.newest_overload(name) else {
+            // Of a built-in function's many overloads, those that start like the call help most.
+            let built_in = || builtin::overloads(self.text(name), self.log.language, self.stage());
+            let first = arguments.first().map(|argument| argument.ty);
+            let starts_alike = |overload: &Overload| overload.parameters.first().map(|&it| it.into()) == first;
+            let any_alike = built_in().any(|overload| starts_alike(&overload));
+            return write_list(out, built_in().filter(|overload| !any_alike || starts_alike(overload)));
+        };
+        let declared = self.functions.overloads(Some(newest)).map(|id| {
+            let parameters = self.functions.parameters(&self.functions[id]);
             fmt::from_fn(move |f| {
                 f.write_str("(")?;
-                write_list(f, parameters.iter().map(|parameter| types.show(symbols, parameter.ty)))?;
+                write_list(f, parameters.iter().map(|parameter| self.show(parameter.ty)))?;
                 f.write_str(")")
             })
         });
-        // Of a built-in function's many overloads, those that start like the call help most.
-        let starts_alike =
-            |overload: &Overload| overload.parameters.first().map(|&it| it.into()) == arguments.first().map(|it| it.ty);
-        let any_alike = built_in().any(|overload| starts_alike(&overload));
-        let candidates = fmt::from_fn(|f| match newest {
-            Some(_) => write_list(f, declared.clone()),
-            None => write_list(f, built_in().filter(|overload| !any_alike || starts_alike(overload))),
-        });
-        let hint = if language.is_chrisos() && newest.is_none() { "; the `glsl` profile takes more" } else { "" };
-        self.log.error(self.at, format_args!("type mismatch: '{text}' takes {candidates}, not ({given}){hint}")).into()
+        write_list(out, declared)
     }
 
     fn no_function(&mut self, symbol: Symbol) -> Refused {

@@ -5,7 +5,7 @@ use super::types::{Base, Length, Ty};
 use super::variable::{Class, Home, Variable, VariableId};
 use super::{Checked, Checker, Fault};
 use crate::Limits;
-use crate::csir::{BuiltIn, Global, Member, Op, Scalar, Shape, Space, Stage, TypeId, Value};
+use crate::csir::{BuiltIn, Global, Interpolation, Member, Op, Scalar, Shape, Space, Stage, TypeId, Value};
 use crate::glsl::Refused;
 use crate::glsl::language::{Availability, Language};
 use crate::mem::List;
@@ -50,7 +50,7 @@ pub(super) const COMPATIBILITY: Availability =
     Availability::DESKTOP.difference(Availability::desktop(140)).union(Availability::COMPATIBILITY);
 
 #[rustfmt::skip]
-static VARIABLES: [Predefined; 28] = {
+static VARIABLES: [Predefined; 30] = {
     use Availability as A;
     use BuiltIn as B;
     const fn entry(names: Names, stage: Option<Stage>, availability: A, ty: Ty, role: Role) -> Predefined {
@@ -71,7 +71,9 @@ static VARIABLES: [Predefined; 28] = {
         entry(&["gl_FragCoord"], fragment, A::EVERYWHERE, Ty::VEC4, Role::Input(B::FragmentCoord)),
         entry(&["gl_FrontFacing"], fragment, A::GLSL, Ty::BOOL, Role::Input(B::FrontFacing)),
         entry(&["gl_PointCoord"], fragment, A::since(120, 100), Ty::VEC2, Role::Input(B::PointCoord)),
+        entry(&["gl_PrimitiveID"], fragment, A::desktop(150), Ty::INT, Role::Input(B::PrimitiveId)),
         entry(&["gl_FragDepth"], fragment, A::since(110, 300), Ty::FLOAT, Role::Output(B::FragmentDepth)),
+        entry(&["gl_FragDepthEXT"], fragment, A::EXT_FRAG_DEPTH, Ty::FLOAT, Role::Output(B::FragmentDepth)),
         entry(&["gl_FragColor"], fragment, old_color, Ty::VEC4, Role::FragmentColor),
         entry(&["gl_FragData"], fragment, old_color, coordinates, Role::FragmentColor),
         entry(&["gl_DepthRange"], both, A::GLSL, Ty::VOID, Role::DepthRange),
@@ -104,17 +106,17 @@ static VARIABLES: [Predefined; 28] = {
 
 /// The built-ins that need state which we do not keep.
 #[rustfmt::skip]
-const UNSUPPORTED: [&str; 22] = [
+const UNSUPPORTED: [&str; 21] = [
     "gl_LightSource", "gl_LightModel", "gl_FrontLightProduct", "gl_BackLightProduct", "gl_FrontLightModelProduct",
     "gl_BackLightModelProduct", "gl_FrontMaterial", "gl_BackMaterial", "gl_Fog", "gl_Point", "gl_TextureEnvColor",
     "gl_EyePlaneS", "gl_EyePlaneT", "gl_EyePlaneR", "gl_EyePlaneQ", "gl_ObjectPlaneS", "gl_ObjectPlaneT",
-    "gl_ObjectPlaneR", "gl_ObjectPlaneQ", "gl_ClipPlane", "gl_ClipDistance", "gl_PrimitiveID",
+    "gl_ObjectPlaneR", "gl_ObjectPlaneQ", "gl_ClipPlane", "gl_ClipDistance",
 ];
 
 /// The name of a constant, where it exists, and its value.
 type Constant = (&'static str, Availability, fn(&Limits) -> u32);
 
-/// Each scalar of an array takes a slot, so the counts of components promise no more than the slots.
+/// Each scalar of a uniform array takes a slot, so the counts of uniforms promise no more scalars than there are slots.
 #[rustfmt::skip]
 static CONSTANTS: [Constant; 24] = {
     use Availability as A;
@@ -122,19 +124,20 @@ static CONSTANTS: [Constant; 24] = {
         ("gl_MaxVertexAttribs", A::GLSL, |limits| limits.attributes),
         ("gl_MaxVertexUniformComponents", A::DESKTOP, |limits| limits.uniform_slots),
         ("gl_MaxFragmentUniformComponents", A::DESKTOP, |limits| limits.uniform_slots),
-        ("gl_MaxVertexUniformVectors", A::ES, |limits| limits.uniform_slots),
-        ("gl_MaxFragmentUniformVectors", A::ES, |limits| limits.uniform_slots),
-        ("gl_MaxVaryingFloats", A::DESKTOP, |limits| limits.varyings),
-        ("gl_MaxVaryingComponents", A::desktop(130), |limits| limits.varyings),
-        ("gl_MaxVertexOutputComponents", A::desktop(150), |limits| limits.varyings),
-        ("gl_MaxFragmentInputComponents", A::desktop(150), |limits| limits.varyings),
+        ("gl_MaxVertexUniformVectors", A::ES, |limits| limits.uniform_slots / 4),
+        ("gl_MaxFragmentUniformVectors", A::ES, |limits| limits.uniform_slots / 4),
+        ("gl_MaxVaryingFloats", A::DESKTOP, |limits| 4 * limits.varyings),
+        ("gl_MaxVaryingComponents", A::desktop(130), |limits| 4 * limits.varyings),
+        ("gl_MaxVertexOutputComponents", A::desktop(150), |limits| 4 * limits.varyings),
+        ("gl_MaxFragmentInputComponents", A::desktop(150), |limits| 4 * limits.varyings),
         ("gl_MaxVaryingVectors", A::ES_100, |limits| limits.varyings),
         ("gl_MaxVertexOutputVectors", A::ES_300, |limits| limits.varyings),
         ("gl_MaxFragmentInputVectors", A::ES_300, |limits| limits.varyings),
         ("gl_MaxTextureImageUnits", A::GLSL, |limits| limits.samplers),
         ("gl_MaxVertexTextureImageUnits", A::GLSL, |limits| limits.samplers),
         ("gl_MaxCombinedTextureImageUnits", A::GLSL, |limits| limits.samplers.saturating_mul(2)),
-        ("gl_MaxDrawBuffers", A::since(110, 300), |limits| limits.color_outputs),
+        ("gl_MaxDrawBuffers", A::since(110, 300).union(A::EXT_DRAW_BUFFERS).union(A::ES_3_CONTEXT),
+         |limits| limits.color_outputs),
         ("gl_MaxDrawBuffers", A::ES_100, |_| 1),
         ("gl_MinProgramTexelOffset", A::since(130, 300), |_| (-8_i32).cast_unsigned()),
         ("gl_MaxProgramTexelOffset", A::since(130, 300), |_| 7),
@@ -239,6 +242,9 @@ impl<'c> Checker<'c, '_, '_> {
         }
         let data = self.data_type(ty)?.ok_or(Fault::Reported)?;
         let mut global = Global::new(self.builder.intern_name(name)?, class.space(), data);
+        if entry.role == Role::Input(BuiltIn::PrimitiveId) {
+            global.interpolation = Interpolation::Flat;
+        }
         match entry.role {
             Role::Input(built_in) | Role::Output(built_in) => global.built_in = Some(built_in),
             Role::FragmentColor => global.location = Some(0),

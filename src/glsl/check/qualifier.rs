@@ -4,6 +4,8 @@ use super::{Checked, Checker, Fault};
 use crate::csir::{Interpolation, Precision, Sampling};
 use crate::glsl::BlockLayout;
 use crate::glsl::language::Availability;
+pub(super) use crate::glsl::layout::Layout;
+use crate::glsl::layout::{self, LayoutQualifier};
 use crate::glsl::source::Location;
 use crate::glsl::spelling::Suggestion;
 use crate::glsl::symbol::Symbol;
@@ -36,48 +38,6 @@ impl Kind {
     }
 }
 
-bitflags::bitflags! {
-    /// What stands in `layout(...)`.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Layout: u16 {
-        const LOCATION = 1 << 0;
-        const INDEX = 1 << 1;
-        const SHARED = 1 << 2;
-        const PACKED = 1 << 3;
-        const STD140 = 1 << 4;
-        const ROW_MAJOR = 1 << 5;
-        const COLUMN_MAJOR = 1 << 6;
-        const ORIGIN_UPPER_LEFT = 1 << 7;
-        const PIXEL_CENTER_INTEGER = 1 << 8;
-        /// Something, even if it was refused.
-        const WRITTEN = 1 << 9;
-    }
-}
-
-impl Layout {
-    pub const NONE: Self = Self::empty();
-    pub const MATRIX: Self = Self::ROW_MAJOR.union(Self::COLUMN_MAJOR);
-    const PACKING: Self = Self::SHARED.union(Self::PACKED).union(Self::STD140);
-    pub const BLOCK: Self = Self::MATRIX.union(Self::PACKING);
-    pub const FRAGMENT_COORD: Self = Self::ORIGIN_UPPER_LEFT.union(Self::PIXEL_CENTER_INTEGER);
-    const WITH_VALUE: Self = Self::LOCATION.union(Self::INDEX);
-}
-
-static LAYOUTS: [(&str, Layout, Availability); 9] = {
-    let location = Availability::since(330, 300).union(Availability::ARB_EXPLICIT_ATTRIB_LOCATION);
-    [
-        ("location", Layout::LOCATION, location.union(Availability::CHRISOS)),
-        ("index", Layout::INDEX, location.difference(Availability::ES)),
-        ("shared", Layout::SHARED, Availability::since(140, 300)),
-        ("packed", Layout::PACKED, Availability::since(140, 300)),
-        ("std140", Layout::STD140, Availability::since(140, 300)),
-        ("row_major", Layout::ROW_MAJOR, Availability::since(140, 300)),
-        ("column_major", Layout::COLUMN_MAJOR, Availability::since(140, 300)),
-        ("origin_upper_left", Layout::ORIGIN_UPPER_LEFT, Availability::desktop(150)),
-        ("pixel_center_integer", Layout::PIXEL_CENTER_INTEGER, Availability::desktop(150)),
-    ]
-};
-
 /// The qualifiers of one declaration.
 #[derive(Clone, Copy)]
 pub(super) struct Qualifiers {
@@ -85,11 +45,12 @@ pub(super) struct Qualifiers {
     written: [Option<Qualifier>; Kind::COUNT],
     pub layout: Layout,
     pub location: Option<u32>,
+    pub binding: Option<u32>,
 }
 
 impl Qualifiers {
     pub fn new(at: Location) -> Self {
-        Self { at, written: [None; Kind::COUNT], layout: Layout::NONE, location: None }
+        Self { at, written: [None; Kind::COUNT], layout: Layout::NONE, location: None, binding: None }
     }
 
     pub fn get(&self, kind: Kind) -> Option<Qualifier> {
@@ -158,7 +119,9 @@ impl Checker<'_, '_, '_> {
         match earlier.map(|earlier| (Kind::of(earlier), <&str>::from(earlier))) {
             Some((_, earlier)) if earlier == word => refuse!(self, "'{word}' is written twice"),
             Some((same, earlier)) if same == kind => refuse!(self, "'{word}' and '{earlier}' exclude each other"),
-            Some((_, earlier)) if !self.is_chrisos() => refuse!(self, "'{word}' must come before '{earlier}'"),
+            Some((_, earlier)) if !self.has(Availability::QUALIFIERS_IN_ANY_ORDER) => {
+                refuse!(self, "'{word}' must come before '{earlier}'")
+            }
             _ => Ok(()),
         }
     }
@@ -167,10 +130,9 @@ impl Checker<'_, '_, '_> {
     pub(super) fn layout(&mut self, name: Symbol, has_value: bool) -> Checked<()> {
         let value = has_value.then(|| self.pop()).and_then(|value| self.builder.integer_of(value.value?));
         self.qualifiers.last_mut().ok_or(Fault::Reported)?.layout |= Layout::WRITTEN;
-        let (name, is_es) = (self.text(name), self.log.language.is_es());
-        let matches = |known: &str| if is_es { known == name } else { known.eq_ignore_ascii_case(name) };
-        let Some(&(name, layout, availability)) = LAYOUTS.iter().find(|(known, ..)| matches(known)) else {
-            let suggestion = Suggestion::among(name, &mut LAYOUTS.iter().map(|&(known, ..)| known));
+        let name = self.text(name);
+        let Some(&LayoutQualifier { name, flag: layout, availability }) = layout::named(name, self.log.language) else {
+            let suggestion = Suggestion::among(name, &mut layout::QUALIFIERS.iter().map(|known| known.name));
             refuse!(self, "unknown layout qualifier '{name}'{suggestion}")
         };
         self.require(availability, format_args!("the layout qualifier '{name}'"))?;
@@ -183,7 +145,7 @@ impl Checker<'_, '_, '_> {
             }
             _ => {}
         }
-        let is_chrisos = self.is_chrisos();
+        let takes_any_order = self.has(Availability::QUALIFIERS_IN_ANY_ORDER);
         let qualifiers = self.qualifiers.last_mut().ok_or(Fault::Reported)?;
         // Of layouts that exclude each other, the last one counts.
         if let Some(rivals) = [Layout::MATRIX, Layout::PACKING].into_iter().find(|rivals| rivals.contains(layout)) {
@@ -192,9 +154,11 @@ impl Checker<'_, '_, '_> {
         qualifiers.layout |= layout;
         if layout == Layout::LOCATION {
             qualifiers.location = value.map(|location| location as u32);
+        } else if layout == Layout::BINDING {
+            qualifiers.binding = value.map(|binding| binding as u32);
         }
         match qualifiers.first_from(Kind::Centroid).map(<&str>::from) {
-            Some(earlier) if !is_chrisos => refuse!(self, "'layout' must come before '{earlier}'"),
+            Some(earlier) if !takes_any_order => refuse!(self, "'layout' must come before '{earlier}'"),
             _ => Ok(()),
         }
     }
@@ -207,14 +171,15 @@ impl Checker<'_, '_, '_> {
         layout: Layout,
         what: &str,
     ) -> Checked<()> {
-        if self.is_chrisos() {
+        if self.has(Availability::LOOSE_DECLARATIONS) {
             return Ok(());
         }
         let mut written = qualifiers.written.iter().flatten();
         if let Some(&qualifier) = written.find(|&&qualifier| !kinds.contains(&Kind::of(qualifier))) {
             refuse!(self, qualifiers.at, "'{}' is not allowed on {what}", <&str>::from(qualifier));
         }
-        if let Some((name, ..)) = LAYOUTS.iter().find(|(_, flag, _)| (qualifiers.layout - layout).contains(*flag)) {
+        let stray = qualifiers.layout - layout;
+        if let Some(LayoutQualifier { name, .. }) = layout::QUALIFIERS.iter().find(|known| stray.contains(known.flag)) {
             refuse!(self, qualifiers.at, "the layout qualifier '{name}' is not allowed on {what}");
         }
         Ok(())

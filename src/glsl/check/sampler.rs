@@ -95,6 +95,22 @@ impl<'s> Checker<'_, 's, '_> {
         Ok(Samplers::starting_at(self.variable_at(id).first_handle))
     }
 
+    /// Makes the samplers of the variable `id` read the texture units from `first` on, until they are given others.
+    pub(super) fn bind_samplers(&mut self, id: VariableId, first: u32) -> Checked<()> {
+        let (variable, units) = (*self.variable_at(id), 2 * self.limits.capped().samplers);
+        if variable.ty.is_open() {
+            refuse!(self, "an array of samplers with a 'binding' needs a size");
+        }
+        if first.saturating_add(variable.elements) > units {
+            refuse!(self, "the 'binding' is out of range: there are {units} texture units");
+        }
+        for element in 0..variable.elements {
+            let handle = self.handles[(variable.first_handle + element) as usize].as_global().ok_or(Fault::Reported)?;
+            self.change_global(handle, |global| global.binding = Some(first + element))?;
+        }
+        Ok(())
+    }
+
     fn copy_handles(&mut self, first: usize, count: u32) -> Checked<()> {
         self.spend(count as usize)?;
         Ok((first..first + count as usize).try_for_each(|handle| self.handles.push(self.handles[handle]))?)

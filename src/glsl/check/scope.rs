@@ -196,10 +196,11 @@ impl Checker<'_, '_, '_> {
 
     pub(super) fn check_not_reserved(&mut self, name: Symbol, at: Location) -> Checked<()> {
         let name = self.text(name);
-        if self.is_chrisos() && matches!(name, "gl_Position" | "gl_FragCoord") && self.scopes.is_global() {
+        let is_free = self.has(Availability::FREE_GL_NAMES);
+        if is_free && matches!(name, "gl_Position" | "gl_FragCoord") && self.scopes.is_global() {
             refuse!(self, at, "duplicate symbol '{name}': it is built in");
         }
-        if !self.is_chrisos() && name.starts_with("gl_") {
+        if !is_free && name.starts_with("gl_") {
             refuse!(self, at, "'{name}' is reserved, as is every name that starts with 'gl_'");
         }
         Ok(())

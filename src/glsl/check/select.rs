@@ -7,13 +7,14 @@ use super::operator::ARRAY_VALUES;
 use super::types::Ty;
 use super::{Checked, Checker, Fault, tolerate};
 use crate::csir::{Op, TypeId, Value};
+use crate::glsl::language::Availability;
 use crate::glsl::tree::LogicalOperator;
 
 impl Checker<'_, '_, '_> {
-    /// Opens the block in which the right operand runs. In the `chrisos` profile it always does.
+    /// Opens the block in which the right operand runs.
     pub(super) fn short_circuit(&mut self, operator: LogicalOperator, left: &Operand) -> Checked<Operand> {
         let condition = self.condition(left, operand_role(operator))?;
-        if !self.is_chrisos() {
+        if !self.has(Availability::EAGER_LOGIC) {
             self.branches.push(self.builder.begin_if(condition, TypeId::BOOL)?)?;
             if operator == LogicalOperator::Or {
                 self.perform(Op::ExitIf, &[condition])?;
@@ -26,7 +27,7 @@ impl Checker<'_, '_, '_> {
     pub(super) fn logical(&mut self, operator: LogicalOperator, left: &Operand, right: &Operand) -> Checked<Operand> {
         let (first, second) = (self.read(left)?, self.condition(right, operand_role(operator))?);
         let is_and = operator == LogicalOperator::And;
-        let value = if self.is_chrisos() {
+        let value = if self.has(Availability::EAGER_LOGIC) {
             self.compute(if is_and { Op::And } else { Op::Or }, TypeId::BOOL, &[first, second])?
         } else {
             self.perform(Op::ExitIf, &[second])?;

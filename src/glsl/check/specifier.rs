@@ -49,7 +49,7 @@ impl Checker<'_, '_, '_> {
         match self.scopes.find(name) {
             Some(Meaning::Type(base)) => Ok(Ty::of(base)),
             Some(other) => refuse!(self, "'{text}' is {}, not a type", other.noun()),
-            None if text == "gl_DepthRangeParameters" && !self.is_chrisos() => self.depth_range_type(),
+            None if text == "gl_DepthRangeParameters" && self.has(Availability::GLSL) => self.depth_range_type(),
             None => Err(self.unknown(name, Self::no_type)),
         }
     }

@@ -21,7 +21,7 @@ pub(super) struct VariableId(u32);
 pub(super) enum Class {
     Plain,
     Const,
-    /// Of a `for` in the `chrisos` profile: only the loop's step changes it.
+    /// Of a `for` of the subset: only the loop's step changes it.
     Counter,
     Uniform,
     Input,
@@ -69,7 +69,7 @@ pub(super) struct Variable<'c> {
     pub elements: u32,
     pub used: bool,
     pub is_global: bool,
-    /// What its initializer gave it, until the `chrisos` profile sees an assignment.
+    /// What its initializer gave it, until the subset's rules see an assignment.
     pub first_value: Option<Value>,
 }
 
@@ -193,7 +193,9 @@ impl<'c> Checker<'c, '_, '_> {
         }
         let value = match initializer {
             Some(initializer) => tolerate(self.initial_value(class, ty, initializer))?,
-            None if class == Class::Const && !self.is_chrisos() => refuse!(self, "a const needs an initializer"),
+            None if class == Class::Const && !self.has(Availability::LOOSE_DECLARATIONS) => {
+                refuse!(self, "a const needs an initializer")
+            }
             None => None,
         };
         if initializer.is_some() && value.is_none() && (class == Class::Const || ty.is_open()) {
@@ -205,6 +207,9 @@ impl<'c> Checker<'c, '_, '_> {
             }
             _ => self.create_variable(name, ty, class, global, value)?,
         };
+        if let Some(unit) = qualifiers.binding {
+            self.bind_samplers(id, unit)?;
+        }
         initializer.zip(value).map_or(Ok(()), |(initializer, value)| self.initialize(id, value, initializer.known))
     }
 
@@ -225,8 +230,11 @@ impl<'c> Checker<'c, '_, '_> {
             Qualifier::Varying => Ok(if is_vertex { Class::Output } else { Class::Input }),
             Qualifier::Uniform => Ok(Class::Uniform),
             _ => {
-                let availability = Availability::since(130, 300) | Availability::CHRISOS;
-                self.log.require(at, availability, format_args!("'{word}' on a global variable"))?;
+                self.log.require(
+                    at,
+                    Availability::IN_AND_OUT_GLOBALS,
+                    format_args!("'{word}' on a global variable"),
+                )?;
                 Ok(if storage == Qualifier::In { Class::Input } else { Class::Output })
             }
         }
@@ -235,14 +243,15 @@ impl<'c> Checker<'c, '_, '_> {
     fn initial_value(&mut self, class: Class, ty: Ty, initializer: &Operand) -> Checked<Value> {
         initializer.checked_type()?;
         let needs_constant = match class {
-            Class::Input | Class::Output if self.is_chrisos() => None,
+            Class::Input | Class::Output if self.has(Availability::LOOSE_DECLARATIONS) => None,
             Class::Input | Class::Output => refuse!(self, "an input or an output cannot have an initializer"),
             Class::Uniform if self.holds_samplers(ty) => refuse!(self, "a sampler cannot have an initializer"),
             Class::Uniform => {
-                self.require(Availability::desktop(120) | Availability::CHRISOS, "an initializer on a uniform")?;
+                self.require(Availability::UNIFORM_INITIALIZERS, "an initializer on a uniform")?;
                 Some("a uniform")
             }
-            Class::Const => (!self.is_chrisos()).then_some("a const"),
+            Class::Const if self.has(Availability::LOOSE_DECLARATIONS) => None,
+            Class::Const => (self.scopes.is_global() || !self.has(Availability::RUN_TIME_CONSTS)).then_some("a const"),
             _ => (self.scopes.is_global() && self.log.language.is_es()).then_some("a global variable"),
         };
         if ty.is_array() {
@@ -267,7 +276,11 @@ impl<'c> Checker<'c, '_, '_> {
         // Nothing recurses, so a local can live in a global, which may grow and is seen from every block.
         let needs_global = self.scopes.is_global() || self.scopes.spans_blocks() || ty.is_open();
         let home = match (self.data_type(ty)?, value) {
-            (_, Some(value)) if class == Class::Const => Home::Value(value),
+            (_, Some(value))
+                if class == Class::Const && (value.as_constant().is_some() || !self.scopes.spans_blocks()) =>
+            {
+                Home::Value(value)
+            }
             (Some(ty), _) if needs_global => Home::Whole(self.builder.add_global(Global { ty, ..global })?.into()),
             (Some(ty), _) => {
                 let pointer = self.temporary(ty, None)?;
@@ -278,8 +291,8 @@ impl<'c> Checker<'c, '_, '_> {
         };
         let mut variable = Variable::new(self.text(name), ty, class, home);
         variable.is_global = self.scopes.is_global();
-        if self.is_chrisos() && class == Class::Plain {
-            variable.known = Known::WhenUnrolled;
+        if class == Class::Plain {
+            variable.known = self.known_at_best();
         }
         let id = self.add_variable(variable)?;
         self.grow_variable(id, ty.count())?;
@@ -287,12 +300,12 @@ impl<'c> Checker<'c, '_, '_> {
     }
 
     fn initialize(&mut self, id: VariableId, value: Value, known: Known) -> Checked<()> {
-        let is_chrisos = self.is_chrisos();
+        let at_best = self.known_at_best();
         let variable = self.variable_mut(id);
         variable.first_value = Some(value);
         match variable.class {
             Class::Const => variable.known = known,
-            Class::Plain if is_chrisos => variable.known = known.min(Known::WhenUnrolled),
+            Class::Plain => variable.known = known.min(at_best),
             Class::Input | Class::Output => return Ok(()),
             _ => {}
         }

@@ -247,13 +247,43 @@ impl Parser<'_, '_, '_> {
         if place == Place::Member {
             self.emit(NodeKind::Member, at)
         } else if self.accept(Equal) {
-            if self.sees(LeftBrace) {
-                return Err(self.unexpected(format_args!("a constructor, such as vec2(...) or float[](...)")));
-            }
-            self.then(&[ASSIGNMENT, Goal::Emit(NodeKind::InitializedVariable, at)])
+            self.then(&[Goal::Initializer, Goal::Emit(NodeKind::InitializedVariable, at)])
         } else {
             self.emit(NodeKind::Variable, at)
         }
+    }
+
+    pub(super) fn initializer(&mut self) -> Result<(), Stop> {
+        if !self.sees(LeftBrace) {
+            return self.then(&[ASSIGNMENT]);
+        }
+        if !self.log.language.has(Availability::ARB_420PACK) {
+            return Err(self.unexpected(format_args!("a constructor, such as vec2(...) or float[](...)")));
+        }
+        let list = self.here();
+        self.emit(NodeKind::ListStart, list)?;
+        self.open(LeftBrace)?;
+        self.then(&[Goal::Close(RightBrace)])?;
+        self.listed_initializer(1, list)
+    }
+
+    pub(super) fn more_initializers(&mut self, count: u32, list: Location) -> Result<(), Stop> {
+        let has_comma = self.accept(Comma);
+        if self.sees(RightBrace) {
+            self.emit(NodeKind::Call { arguments: count }, list)
+        } else if has_comma {
+            self.listed_initializer(count + 1, list)
+        } else {
+            Err(self.unexpected(format_args!("',' or '}}'")))
+        }
+    }
+
+    fn listed_initializer(&mut self, count: u32, list: Location) -> Result<(), Stop> {
+        self.then(&[
+            Goal::Initializer,
+            Goal::Emit(NodeKind::Argument, self.here()),
+            Goal::MoreInitializers { count, list },
+        ])
     }
 
     pub(super) fn more_declarators(&mut self, place: Place) -> Result<(), Stop> {

@@ -29,12 +29,12 @@ pub(super) fn check(tree: &Tree, log: &mut Log) {
                 log.require(at, Availability::since(120, 300), format_args!("an array constructor"))
             }
             NodeKind::InterfaceStart(_) => {
-                log.require(at, Availability::since(140, 300), format_args!("an interface block"))
+                log.require(at, Availability::UNIFORM_BLOCKS, format_args!("an interface block"))
             }
             _ => Ok(()),
         };
     }
-    if log.language.is_chrisos() {
+    if log.language.has(Availability::SUBSET_RULES) {
         check_subset(tree, log);
     }
 }
@@ -42,14 +42,14 @@ pub(super) fn check(tree: &Tree, log: &mut Log) {
 fn operator_availability(operator: BinaryOperator) -> Availability {
     use BinaryOperator::{BitAnd, BitOr, BitXor, LogicalXor, Remainder, ShiftLeft, ShiftRight};
     match operator {
-        Remainder => INTEGER_OPERATORS | Availability::CHRISOS,
+        Remainder => Availability::REMAINDER,
         ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor => INTEGER_OPERATORS,
         LogicalXor => Availability::GLSL,
         _ => Availability::EVERYWHERE,
     }
 }
 
-/// Reports what every version of GLSL has, and the ChrisOS subset does not.
+/// Reports what every version of GLSL has, and the subset does not.
 fn check_subset(tree: &Tree, log: &mut Log) {
     use UnaryOperator::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
     let kind_at = |position: usize| tree.nodes.get(position).map(|node| node.kind);

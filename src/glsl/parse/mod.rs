@@ -13,6 +13,7 @@ use declaration::Place;
 use statement::Labels;
 
 use super::keyword::Keyword;
+use super::language::Availability;
 use super::log::{Log, Stop};
 use super::punctuation::{Precedence, Punctuation};
 use super::source::Location;
@@ -49,6 +50,12 @@ enum Goal {
     Declarator(Place),
     AfterDeclarator(Place, Location),
     MoreDeclarators(Place),
+    /// An expression, or a list of initializers in braces.
+    Initializer,
+    MoreInitializers {
+        count: u32,
+        list: Location,
+    },
     InterfaceInstance,
     ParameterName,
     MoreParameters,
@@ -110,7 +117,7 @@ struct Parser<'p, 'l, 's> {
 /// Fills the nodes of `tree` from `tokens`, of which the last is [`TokenKind::End`].
 #[inline(never)]
 pub(super) fn parse(tokens: &[Token], tree: &mut Tree, limits: &Limits, log: &mut Log) -> Result<(), Stop> {
-    if tokens.len() <= 1 && log.language.is_chrisos() {
+    if tokens.len() <= 1 && !log.language.has(Availability::EMPTY_SHADERS) {
         return Err(log.error(Location::START, format_args!("empty shader")).into());
     }
     let scratch = tree.nodes.source();
@@ -161,6 +168,8 @@ impl Parser<'_, '_, '_> {
             Goal::Declarator(place) => self.declarator(place),
             Goal::AfterDeclarator(place, at) => self.after_declarator(place, at),
             Goal::MoreDeclarators(place) => self.more_declarators(place),
+            Goal::Initializer => self.initializer(),
+            Goal::MoreInitializers { count, list } => self.more_initializers(count, list),
             Goal::InterfaceInstance => self.interface_instance(),
             Goal::ParameterName => self.parameter_name(),
             Goal::MoreParameters => self.more_parameters(),

@@ -4,6 +4,8 @@ use core::fmt;
 
 use super::{Goal, Parser};
 use crate::glsl::keyword::{self, Keyword};
+use crate::glsl::language::Availability;
+use crate::glsl::layout;
 use crate::glsl::log::Stop;
 use crate::glsl::punctuation::Punctuation::{self, LeftBrace, LeftParen, RightBrace, RightParen, Semicolon};
 use crate::glsl::source::Location;
@@ -32,7 +34,10 @@ impl<'p, 'l: 'p, 's> Parser<'p, 'l, 's> {
                     nowhere if nowhere.is_empty() => {
                         self.log.error(at, format_args!("'{word}' is a reserved word in {language}"))
                     }
-                    elsewhere => self.log.unavailable(at, elsewhere, format_args!("the keyword '{word}'")),
+                    elsewhere => {
+                        let elsewhere = self.asked_layout().filter(|_| word == "layout").unwrap_or(elsewhere);
+                        self.log.unavailable(at, elsewhere, format_args!("the keyword '{word}'"))
+                    }
                 }
             }
             _ => {
@@ -41,6 +46,14 @@ impl<'p, 'l: 'p, 's> Parser<'p, 'l, 's> {
             }
         };
         refused.into()
+    }
+
+    /// Where the first qualifier exists, if this item starts like `layout(std140`.
+    fn asked_layout(&self) -> Option<Availability> {
+        let (TokenKind::Identifier(name) | TokenKind::Reserved(name)) = self.kind_at(self.item_start + 2) else {
+            return None;
+        };
+        layout::named(self.symbols.text(name), self.log.language).map(|known| known.availability)
     }
 
     /// Reports an error after which the braces cannot be trusted, so that all further messages would mislead.
@@ -97,8 +110,11 @@ impl<'p, 'l: 'p, 's> Parser<'p, 'l, 's> {
         let is_imagined = punctuation == Semicolon && source.starts_line(self.here());
         let previous = self.tokens.get(self.position.wrapping_sub(1)).filter(|previous| previous.at < self.here());
         let stop = match previous {
-            // ChrisOS points at the token that it found.
-            Some(previous) if is_imagined && self.foreign_word().is_none() && !self.log.language.is_chrisos() => {
+            Some(previous)
+                if is_imagined
+                    && self.foreign_word().is_none()
+                    && self.log.language.has(Availability::SEMICOLON_HINTS) =>
+            {
                 let at = source.behind_last_token(previous.at);
                 self.log.error(at, format_args!("expected ';' at the end of the line")).into()
             }

@@ -2,7 +2,8 @@
 
 use core::fmt::{self, Write};
 
-use super::{LexemeKind, Preprocessor};
+use super::{Lexeme, LexemeKind, Preprocessor};
+use crate::glsl::Includes;
 use crate::glsl::diagnostic::printable;
 use crate::glsl::language::Availability;
 use crate::glsl::log::Stop;
@@ -49,13 +50,40 @@ impl Preprocessor<'_, '_, '_> {
         self.groups.last().is_some_and(|group| group.state != GroupState::Taking)
     }
 
-    /// Carries out the directive whose `#` is at `at`. The caller passes the rest of its line.
+    /// Carries out the directive whose `#` is at `at`, and passes the rest of its line.
     pub(super) fn directive(&mut self, at: Location) -> Result<(), Stop> {
         let name = self.next_unexpanded()?;
+        if let Some(includes) = self.log.includes
+            && name.kind.spelling(self.symbols) == "include"
+            && !self.is_skipping()
+        {
+            return self.include(includes, at);
+        }
+        self.standard_directive(name, at)?;
+        self.lexer.finish_line(self.log);
+        Ok(())
+    }
+
+    /// This does not fix the version, so an included file may still name it.
+    fn include(&mut self, includes: &dyn Includes, at: Location) -> Result<(), Stop> {
+        /// Reading a file again is work too, though far less a byte than a macro's token.
+        const BYTES_PER_TOKEN: usize = 16;
+        let part = includes.included_at(at.0 as usize).map_err(|reason| self.error(at, format_args!("{reason}")))?;
+        if self.lexer.include_depth() >= self.limits.nesting as usize {
+            let reason = format_args!("#include is past the nesting limit: does a file include itself?");
+            return Err(self.log.failure(at, &reason).into());
+        }
+        self.spend(1 + part.len() / BYTES_PER_TOKEN, at)?;
+        self.lexer.finish_line(self.log);
+        let line = self.log.line_of(Location(part.start as u32));
+        Ok(self.lexer.include(part, line)?)
+    }
+
+    fn standard_directive(&mut self, name: Lexeme, at: Location) -> Result<(), Stop> {
         let directive = name.kind.spelling(self.symbols).parse().ok();
         if directive != Some(Directive::Version) {
             self.start()?;
-            if self.log.language.is_chrisos() {
+            if !self.log.language.has(Availability::PREPROCESSOR) {
                 let hint = self.log.hint(if directive.is_some() { Availability::GLSL } else { Availability::empty() });
                 return Err(self.error(at, format_args!("unsupported preprocessor directive{hint}")));
             }

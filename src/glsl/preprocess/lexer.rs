@@ -1,6 +1,7 @@
 //! Cuts text into lexemes: the words, numbers and punctuation that the preprocessor works on.
 
 use core::fmt;
+use core::ops::Range;
 
 use crate::glsl::log::{Log, Stop};
 use crate::glsl::punctuation::Punctuation;
@@ -98,7 +99,11 @@ impl Cursor<'_> {
 }
 
 pub(super) struct Lexer<'t, 's> {
+    /// Of all files.
+    text: &'t [u8],
     cursor: Cursor<'t>,
+    /// Where to go on after each included file that is being read.
+    includers: List<'s, Cursor<'t>>,
     spelling: List<'s, u8>,
     at_line_start: bool,
     /// Whether a line break counts as the end. Reading a [`LexemeKind::Directive`] sets it.
@@ -112,7 +117,27 @@ impl<'t, 's> Lexer<'t, 's> {
     pub fn new(scratch: &'s Scratch<'s>, text: &'t [u8], joins_lines: bool) -> Self {
         let mut cursor = Cursor { text, offset: 0, line: 1, joins_lines };
         cursor.pass_continuations();
-        Self { cursor, spelling: List::new(scratch), at_line_start: true, in_directive: false, after_space: false }
+        let (includers, spelling) = (List::new(scratch), List::new(scratch));
+        Self { text, cursor, includers, spelling, at_line_start: true, in_directive: false, after_space: false }
+    }
+
+    /// Reads this part of the text instead, and counts its lines from `line`.
+    pub fn go_to(&mut self, part: Range<usize>, line: u32) {
+        let text = self.text.get(..part.end).unwrap_or_default();
+        self.cursor = Cursor { text, offset: part.start.min(text.len()), line, ..self.cursor };
+        self.cursor.pass_continuations();
+        self.at_line_start = true;
+    }
+
+    /// As [`go_to`](Self::go_to), but comes back here afterwards.
+    pub fn include(&mut self, part: Range<usize>, line: u32) -> Result<(), OutOfMemory> {
+        self.includers.push(self.cursor)?;
+        self.go_to(part, line);
+        Ok(())
+    }
+
+    pub fn include_depth(&self) -> usize {
+        self.includers.len()
     }
 
     pub fn location(&self) -> Location {
@@ -137,6 +162,13 @@ impl<'t, 's> Lexer<'t, 's> {
         let start = self.cursor.offset;
         self.skip_space(log);
         self.after_space = self.cursor.offset > start;
+        while self.cursor.byte().is_none()
+            && !self.in_directive
+            && let Some(includer) = self.includers.pop()
+        {
+            self.cursor = includer;
+            self.skip_space(log);
+        }
         let at = self.location();
         let mut kind = self.scan(symbols)?;
         if core::mem::take(&mut self.at_line_start) && kind == LexemeKind::Punctuation(Punctuation::Hash) {

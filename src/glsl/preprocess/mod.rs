@@ -15,6 +15,7 @@ use expand::Expansion;
 use lexer::Lexer;
 pub(super) use lexer::{Lexeme, LexemeKind};
 
+use super::language::Availability;
 use super::log::{Log, Stop};
 use super::punctuation::Punctuation;
 use super::source::Location;
@@ -54,7 +55,7 @@ pub(super) fn preprocess<'s>(
     let mut preprocessor = Preprocessor {
         scratch,
         limits,
-        lexer: Lexer::new(scratch, text, !log.language.is_chrisos()),
+        lexer: Lexer::new(scratch, text, log.language.has(Availability::PREPROCESSOR)),
         log,
         symbols: &mut tree.symbols,
         macros: Macros::new(scratch),
@@ -66,6 +67,9 @@ pub(super) fn preprocess<'s>(
         file: 0,
         invariant_all: None,
     };
+    if let Some(includes) = preprocessor.log.includes {
+        preprocessor.lexer.go_to(includes.first(), 1);
+    }
     preprocessor.run()?;
     tree.invariant_all = preprocessor.invariant_all;
     Ok(preprocessor.output)
@@ -99,10 +103,7 @@ impl Preprocessor<'_, '_, '_> {
         let lexeme = if self.is_skipping() { self.next_unexpanded()? } else { self.next_expanded()? };
         match lexeme.kind {
             LexemeKind::End => return Ok(Some(lexeme)),
-            LexemeKind::Directive => {
-                self.directive(lexeme.at)?;
-                self.lexer.finish_line(self.log);
-            }
+            LexemeKind::Directive => self.directive(lexeme.at)?,
             _ if self.is_skipping() => self.lexer.finish_line(self.log),
             _ => self.emit(lexeme)?,
         }

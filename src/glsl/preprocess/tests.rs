@@ -1,5 +1,5 @@
 use super::*;
-use crate::glsl::language::{Language, Version};
+use crate::glsl::language::Availability;
 use crate::glsl::{Diagnostic, Source};
 
 /// The lexemes with a space between each two, or the first error.
@@ -9,7 +9,8 @@ fn expand(text: &str) -> Result<String, String> {
     let mut messages = Vec::new();
     let mut report = |diagnostic: &Diagnostic| messages.push(diagnostic.message.to_string());
     let source = Source { name: "", text: text.as_bytes() };
-    let mut log = Log::new(source, Language::new(Version::DEFAULT), 8, &mut report);
+    let mut log = Log::new(source.into(), crate::glsl::Profile::Glsl, 8, &mut report);
+    log.set_version(Availability::GLSL.version_numbered(110).unwrap());
     let lexemes = preprocess(source.text, &mut tree, &Limits::GENERAL, &mut log).map_err(|_| messages.remove(0))?;
     Ok(lexemes.iter().map(|lexeme| lexeme.kind.spelling(&tree.symbols)).collect::<Vec<_>>().join(" ").trim().into())
 }

@@ -2,7 +2,7 @@
 
 use super::define::Replacement;
 use super::{LexemeKind, Preprocessor};
-use crate::glsl::language::{Availability, EXTENSIONS, Language, Version};
+use crate::glsl::language::{Availability, EXTENSIONS, Version};
 use crate::glsl::log::Stop;
 use crate::glsl::punctuation::Punctuation;
 use crate::glsl::source::Location;
@@ -13,9 +13,8 @@ impl Preprocessor<'_, '_, '_> {
         let LexemeKind::Number(digits) = number.kind else { return Err(self.unexpected(number, "a version number")) };
         let digits = self.symbols.text(digits);
         let value = digits.parse().unwrap_or(0);
-        let version = Version::numbered(value);
-        if self.log.language.is_chrisos() {
-            return match version {
+        if self.log.language.has(Availability::LOOSE_VERSION_LINE) {
+            return match Availability::GLSL.version_numbered(value) {
                 _ if (110..=330).contains(&value) => Ok(()),
                 Some(_) => {
                     Err(self.log.unavailable(number.at, Availability::GLSL, format_args!("version {value}")).into())
@@ -26,11 +25,14 @@ impl Preprocessor<'_, '_, '_> {
         if self.started {
             return Err(self.error(at, format_args!("#version must come first, after nothing but comments")));
         }
-        let Some(version) = version else {
+        let Some(version) = self.log.versions.version_numbered(value) else {
             // What follows is in an unknown language, so further messages would mislead.
-            return Err(self.log.failure(number.at, &format_args!("version {digits} {}", Version::UNSUPPORTED)).into());
+            let expected = self.log.versions.directives();
+            let message = format_args!("version {digits} is not supported: expected {expected}");
+            return Err(self.log.failure(number.at, &message).into());
         };
-        (self.log.language, self.log.names_version) = (Language::new(version), true);
+        self.log.set_version(version);
+        self.log.names_version = true;
         let profile = self.profile(version);
         self.start()?;
         profile

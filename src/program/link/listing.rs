@@ -3,13 +3,13 @@
 use core::fmt::Write;
 
 use super::{Log, Stop, Tables, Unit};
-use crate::csir::{self, Dialect, GlobalId, Layouts, Name, Packing, Scalar, Shape, Space, Stored};
+use crate::csir::{self, GlobalId, Layouts, Name, Packing, Scalar, Shape, Space, Stored, TypeId};
 use crate::limits::SLOT_BYTES;
 use crate::mem::{Index, List, OutOfMemory, hash_of};
-use crate::program::reflection::{BlockEntry, InitialWord, UniformEntry};
+use crate::program::reflection::{BlockEntry, BlockMember, InitialWord, UniformEntry};
 use crate::program::{PerStage, STAGES, WORD_BYTES};
 
-/// Lists what either stage declares, with one entry for what both do.
+/// Lists what either stage has placed, with one entry for what both do.
 pub(super) fn list_uniforms<'s>(
     units: PerStage<&Unit<'s>>,
     tables: &mut Tables<'s>,
@@ -20,12 +20,22 @@ pub(super) fn list_uniforms<'s>(
         let unit = *units.of(stage);
         let (slots, std140) = (unit.layouts(Packing::Slots)?, unit.layouts(Packing::Std140)?);
         for (id, global) in unit.globals(Space::Uniform) {
-            let offset = SLOT_BYTES * global.location.unwrap_or(0);
             let is_std140 = csir::uniform_packing(global) == Packing::Std140;
-            if is_std140 {
-                lister.add_block(unit, id, offset, std140.size(global.ty))?;
+            let layouts = if is_std140 { &std140 } else { &slots };
+            match (global.location, global.binding) {
+                (Some(slot), _) => {
+                    if is_std140 {
+                        lister.add_block(unit, id, SLOT_BYTES * slot, std140.size(global.ty))?;
+                    }
+                    lister.take_apart(unit, id, Part::whole(global.ty, SLOT_BYTES * slot, None), layouts)?;
+                }
+                // The blocks of an array have one list of members.
+                (None, Some(block)) => {
+                    let whole = Part::whole(unit.element_type(global.ty), 0, Some(block as u8));
+                    lister.take_apart(unit, id, whole, layouts)?;
+                }
+                (None, None) => {}
             }
-            lister.take_apart(unit, id, offset, if is_std140 { &std140 } else { &slots })?;
         }
     }
     lister.spread_initial_values()?;
@@ -36,12 +46,19 @@ pub(super) fn list_uniforms<'s>(
 #[derive(Clone, Copy)]
 struct Part {
     stored: Stored,
-    /// Where it starts in the slots of its stage, in bytes.
+    /// Where it starts in its bound block, or else in the slots of its stage, in bytes.
     offset: u32,
+    bound_block: Option<u8>,
     /// The length of its name, with which [`Lister::path`] starts.
     path_len: usize,
     /// How many of its own members or elements have been listed.
     listed: u32,
+}
+
+impl Part {
+    fn whole(ty: TypeId, offset: u32, bound_block: Option<u8>) -> Self {
+        Self { stored: ty.into(), offset, bound_block, path_len: 0, listed: 0 }
+    }
 }
 
 struct Lister<'l, 's> {
@@ -79,21 +96,23 @@ impl<'l, 's> Lister<'l, 's> {
             None => {
                 let index = enter(&mut self.blocks_by_name, name, tables.blocks.len(), unit)?;
                 let name = tables.add_name(name)?;
-                tables.blocks.push(BlockEntry { name, bytes, words: PerStage::default() }).map(|()| index)?
+                let entry =
+                    BlockEntry { name, bytes, words: PerStage::default(), element: 0, is_active: PerStage::default() };
+                tables.blocks.push(entry).map(|()| index)?
             }
         };
         *tables.blocks[usize::from(index)].words.of_mut(unit.module.stage()) = Some(offset / WORD_BYTES);
         Ok(())
     }
 
-    fn take_apart(&mut self, unit: &Unit, id: GlobalId, offset: u32, layouts: &Layouts) -> Result<(), Stop> {
+    fn take_apart(&mut self, unit: &Unit, id: GlobalId, whole: Part, layouts: &Layouts) -> Result<(), Stop> {
         let (module, global) = (&unit.module, unit.module.global(id));
         self.path.clear();
         if !global.block || global.name != Name::NONE {
             self.path.extend_from_slice(unit.link_name(id).as_bytes())?;
         }
         let mut initial = global.initializer.map_or(&[][..], |id| module.constant_words(id));
-        self.open.push(Part { stored: global.ty.into(), offset, path_len: self.path.len(), listed: 0 })?;
+        self.open.push(Part { path_len: self.path.len(), ..whole })?;
         while let Some(part) = self.open.pop() {
             self.path.truncate(part.path_len);
             if let Some(shape) = unit.element_type(part.stored.ty).shape() {
@@ -117,7 +136,7 @@ impl<'l, 's> Lister<'l, 's> {
             Some(&member) => {
                 let dot = if self.path.is_empty() { "" } else { "." };
                 let named = write!(self.path, "{dot}{}", unit.module.name(member.name));
-                (member.into(), layouts.member_offsets(ty)[position as usize], named)
+                (whole.stored.member(member), layouts.member_offsets(whole.stored)[position as usize], named)
             }
             None => {
                 let element = Stored { ty: unit.element_type(ty), ..whole.stored };
@@ -125,7 +144,7 @@ impl<'l, 's> Lister<'l, 's> {
             }
         };
         named.or(Err(OutOfMemory::Scratch))?;
-        Ok(Part { stored, offset: whole.offset + within, path_len: self.path.len(), listed: 0 })
+        Ok(Part { stored, offset: whole.offset + within, path_len: self.path.len(), listed: 0, ..whole })
     }
 
     /// Lists `part`, which is one `shape` or an array of them, or adds this stage to its entry.
@@ -134,23 +153,37 @@ impl<'l, 's> Lister<'l, 's> {
         let vectors = layouts.matrix_stride(stored) / WORD_BYTES;
         let [column, row] = if stored.row_major && shape.is_matrix() { [1, vectors] } else { [vectors, 1] };
         let strides = [layouts.array_stride(stored) / WORD_BYTES, column, row];
-        let elements = if stored.ty == shape.id() { 1 } else { unit.module.part_count(stored.ty) };
-        let stored_as = if unit.module.dialect() == Dialect::ChrisOs { Scalar::Float } else { shape.scalar };
+        let length = unit.length(stored.ty);
+        let (elements, is_array) = (length.unwrap_or(1), length.is_some());
+        let member = part.bound_block.map(|block| BlockMember { block, offset: part.offset });
+        let stored_as = if unit.module.dialect().carries_only_floats() { Scalar::Float } else { shape.scalar };
         let is_it = |index| tables.is_named(tables.uniforms[usize::from(index)].name, name);
         let index = match self.uniforms_by_name.find(hash_of(name), is_it) {
             Some(index) => index,
             None => {
                 let index = enter(&mut self.uniforms_by_name, name, tables.uniforms.len(), unit)?;
                 let (name, words) = (tables.add_name(name)?, PerStage::default());
-                let entry = UniformEntry { name, shape, stored_as, elements, words, strides, next_in_bucket: None };
+                let entry = UniformEntry {
+                    name,
+                    shape,
+                    stored_as,
+                    elements,
+                    is_array,
+                    words,
+                    member,
+                    strides,
+                    next_in_bucket: None,
+                };
                 tables.uniforms.push(entry).map(|()| index)?
             }
         };
         let entry = &mut tables.uniforms[usize::from(index)];
-        if (entry.shape, entry.stored_as, entry.elements, entry.strides) != (shape, stored_as, elements, strides) {
+        if (entry.shape, entry.stored_as, entry.elements, entry.strides) != (shape, stored_as, elements, strides)
+            || entry.member != member
+        {
             self.log.fault_of("uniform type mismatch", name);
         }
-        *entry.words.of_mut(unit.module.stage()) = Some(part.offset / WORD_BYTES);
+        *entry.words.of_mut(unit.module.stage()) = member.is_none().then_some(part.offset / WORD_BYTES);
         Ok(index)
     }
 
@@ -180,6 +213,6 @@ fn enter(by_name: &mut Index<u16>, name: &str, count: usize, unit: &Unit) -> Res
 
 /// A word of a constant, as a uniform slot holds it.
 fn as_stored(unit: &Unit, scalar: Scalar, word: u32) -> u32 {
-    let as_float = unit.module.dialect() == Dialect::ChrisOs && !scalar.is_float();
+    let as_float = unit.module.dialect().carries_only_floats() && !scalar.is_float();
     if as_float { (word.cast_signed() as f32).to_bits() } else { word }
 }

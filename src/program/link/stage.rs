@@ -2,18 +2,23 @@
 
 use super::{Log, Stop};
 use crate::csir::{
-    self, BuiltIn, Dialect, Global, GlobalId, Layouts, Module, Name, Packing, Space, Stage, Type, TypeId,
+    self, BuiltIn, Dialect, Global, GlobalId, Layouts, Module, Name, Op, Packing, Space, Stage, Type, TypeId,
 };
 use crate::glsl::BlockLayout;
 use crate::limits::Limits;
 use crate::mem::{Index, List, OutOfMemory, hash_of};
-use crate::program::Shader;
+use crate::program::conventions::Conventions;
+use crate::program::{Interface, Shader, TEXTURE_UNITS};
 
 pub(super) struct Unit<'s> {
     pub module: Module<'s>,
     /// Whether any instruction names each global.
     used: List<'s, bool>,
+    /// Whether code that may run does.
+    active: List<'s, bool>,
     by_link_name: Index<'s, GlobalId>,
+    /// The texture unit that GLSL's `binding` gave each global, if it gave any.
+    given_units: List<'s, Option<u8>>,
     /// How the source laid out each global that is a uniform block, if it was GLSL.
     block_layouts: List<'s, Option<BlockLayout>>,
 }
@@ -26,12 +31,15 @@ impl<'s> Unit<'s> {
         units.push(Self {
             module: shader.module(scratch)?,
             used: List::new(scratch),
+            active: List::new(scratch),
             by_link_name: Index::new(scratch),
+            given_units: List::new(scratch),
             block_layouts: List::new(scratch),
         })?;
         let Some(unit) = units.last_mut() else { return Ok(()) };
         unit.check_is_complete(shader, stage, log);
-        unit.index_globals(shader)
+        unit.index_globals(shader)?;
+        unit.find_active_globals()
     }
 
     fn check_is_complete(&self, shader: &Shader, stage: Stage, log: &mut Log) {
@@ -66,6 +74,45 @@ impl<'s> Unit<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Follows the calls of the entry point, but not into the arms that a constant condition rules out.
+    fn find_active_globals(&mut self) -> Result<(), OutOfMemory> {
+        let (module, scratch) = (&self.module, self.module.scratch());
+        self.active.resize(module.globals().len(), false)?;
+        let mut is_reached = List::filled(scratch, module.functions().len(), false)?;
+        let mut pending = List::copied(scratch, module.entry_point().as_slice())?;
+        // For each open construct, whether each of its two blocks may run. The block in hand comes first.
+        let mut open = List::<[bool; 2]>::new(scratch);
+        while let Some(function) = pending.pop() {
+            for inst in module.body(function) {
+                let (operands, may_run) = (module.operands(inst), open.last().is_none_or(|blocks| blocks[0]));
+                match module.inst(inst).op {
+                    Op::If => {
+                        let condition = module.words_of(operands[0]).map(|words| words != [0]);
+                        open.push([may_run && condition != Some(false), may_run && condition != Some(true)])?;
+                    }
+                    Op::Loop => open.push([may_run; 2])?,
+                    Op::Else | Op::Continuing => open.last_mut().into_iter().for_each(|blocks| blocks.swap(0, 1)),
+                    Op::End => drop(open.pop()),
+                    _ => {}
+                }
+                for operand in operands.iter().filter(|_| may_run) {
+                    if let Some(global) = operand.as_global() {
+                        self.active[global.index()] = true;
+                    } else if let Some(callee) = operand.as_function()
+                        && !core::mem::replace(&mut is_reached[callee.index()], true)
+                    {
+                        pending.push(callee)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_active(&self, id: GlobalId) -> bool {
+        self.active[id.index()]
     }
 
     pub fn block_layout(&self, id: GlobalId) -> Option<BlockLayout> {
@@ -105,6 +152,15 @@ impl<'s> Unit<'s> {
         if let Type::Array { element, .. } = self.module.ty(ty) { element } else { ty }
     }
 
+    /// The length of an array. `None` for any other type.
+    pub fn length(&self, ty: TypeId) -> Option<u32> {
+        matches!(self.module.ty(ty), Type::Array { .. }).then(|| self.module.part_count(ty))
+    }
+
+    pub fn conventions(&self) -> Conventions {
+        Conventions::of(self.module.dialect())
+    }
+
     pub fn is_es(&self) -> bool {
         matches!(self.module.dialect(), Dialect::GlslEs(_))
     }
@@ -121,22 +177,64 @@ impl<'s> Unit<'s> {
         csir::place(&mut self.module, space, limits).map_err(|error| self.stop(error))
     }
 
-    /// Numbers every sampler or, if they are too many, those that are used.
-    pub fn place_samplers(&mut self, limits: &Limits) -> Result<u32, Stop> {
-        let (all, mut count) = (self.place(Space::Handle, limits), 0);
-        let used = self.globals(Space::Handle).filter(|&(id, _)| self.uses(id)).count();
-        if all.is_ok() || used > limits.capped().samplers as usize {
-            return all;
+    /// Numbers every sampler or, if they are too many or the `interface` says so, those that are active.
+    pub fn place_samplers(&mut self, interface: Interface, limits: &Limits) -> Result<u32, Stop> {
+        if matches!(self.module.dialect(), Dialect::Glsl(_)) {
+            self.take_given_units()?;
         }
+        if interface == Interface::Declared {
+            match self.place(Space::Handle, limits) {
+                Err(Stop::Stage(_, csir::Error::Limit { .. })) => (),
+                all => return all,
+            }
+        }
+        let mut count = 0;
         for id in self.module.globals() {
             let global = *self.module.global(id);
             if global.space == Space::Handle {
-                let binding = self.uses(id).then_some(count);
+                let binding = self.is_active(id).then_some(count);
                 self.replace(id, Global { binding, ..global })?;
                 count += u32::from(binding.is_some());
             }
         }
+        csir::within(count as usize, "samplers", limits.capped().samplers).map_err(|error| self.stop(error))?;
         Ok(count)
+    }
+
+    /// In GLSL a sampler's binding is its unit, which several may share, and not its number.
+    fn take_given_units(&mut self) -> Result<(), Stop> {
+        for id in self.module.globals() {
+            let global = *self.module.global(id);
+            if let (Space::Handle, Some(unit)) = (global.space, global.binding) {
+                csir::within(unit as usize + 1, "samplers", TEXTURE_UNITS as u32).map_err(|error| self.stop(error))?;
+                self.given_units.resize(id.index() + 1, None)?;
+                self.given_units[id.index()] = Some(unit as u8);
+                self.replace(id, Global { binding: None, ..global })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn given_unit(&self, id: GlobalId) -> Option<u8> {
+        *self.given_units.get(id.index())?
+    }
+
+    /// Gives the uniforms that the `interface` keeps in slots their locations, and returns the slots.
+    pub fn place_uniforms(&mut self, interface: Interface, limits: &Limits) -> Result<u32, Stop> {
+        if interface == Interface::Declared {
+            return self.place(Space::Uniform, limits);
+        }
+        let (layouts, mut slots) = (self.layouts(Packing::Slots)?, 0_u32);
+        for id in self.module.globals() {
+            let global = *self.module.global(id);
+            if global.space == Space::Uniform && !global.block && self.is_active(id) {
+                self.replace(id, Global { location: Some(slots), ..global })?;
+                slots = slots.saturating_add(layouts.slots(global.ty));
+            }
+        }
+        csir::within(slots as usize, "uniform_slots", limits.capped().uniform_slots)
+            .map_err(|error| self.stop(error))?;
+        Ok(slots)
     }
 
     pub fn replace(&mut self, id: GlobalId, global: Global) -> Result<(), Stop> {

@@ -4,7 +4,8 @@ use crate::csir::Run;
 use crate::mem::{Bundle, List, OutOfMemory, Part, Scratch};
 use crate::platform::Platform;
 use crate::program::reflection::{
-    AttributeEntry, BlockEntry, Bucket, InitialWord, SamplerEntry, UniformEntry, VaryingEntry, VertexInput,
+    AttributeEntry, BlockEntry, Bucket, CapturedEntry, ColorEntry, InitialWord, SamplerEntry, UniformEntry,
+    VaryingEntry, VertexInput,
 };
 
 pub(super) struct Tables<'s> {
@@ -17,6 +18,8 @@ pub(super) struct Tables<'s> {
     pub attributes: List<'s, AttributeEntry>,
     pub vertex_inputs: List<'s, VertexInput>,
     pub varyings: List<'s, VaryingEntry>,
+    pub colors: List<'s, ColorEntry>,
+    pub captured: List<'s, CapturedEntry>,
 }
 
 impl<'s> Tables<'s> {
@@ -31,6 +34,8 @@ impl<'s> Tables<'s> {
             attributes: List::new(scratch),
             vertex_inputs: List::new(scratch),
             varyings: List::new(scratch),
+            colors: List::new(scratch),
+            captured: List::new(scratch),
         }
     }
 
@@ -54,6 +59,7 @@ impl<'s> Tables<'s> {
         Ok(())
     }
 
+    #[inline(never)]
     pub fn freeze(&self, platform: &'static dyn Platform) -> Result<Bundle, OutOfMemory> {
         // What every draw looks up comes first.
         let parts = [
@@ -66,6 +72,8 @@ impl<'s> Tables<'s> {
             Part::of(&self.blocks),
             Part::of(&self.attributes),
             Part::of(&self.varyings),
+            Part::of(&self.colors),
+            Part::of(&self.captured),
         ];
         Bundle::new(platform, &parts)
     }

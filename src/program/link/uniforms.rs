@@ -2,9 +2,9 @@
 
 use super::{Log, Matcher, Stop, Tables, Unit};
 use crate::csir::{self, Dialect, Member, Name, Space, Stage, Type};
-use crate::mem::OutOfMemory;
-use crate::program::PerStage;
+use crate::mem::{Index, List, OutOfMemory, hash_of};
 use crate::program::reflection::SamplerEntry;
+use crate::program::{Interface, PerStage};
 
 /// Checks what both stages declare under one name.
 pub(super) fn check_shared<'s>(vertex: &Unit<'s>, fragment: &Unit<'s>, log: &mut Log) -> Result<(), OutOfMemory> {
@@ -32,6 +32,8 @@ pub(super) fn check_shared<'s>(vertex: &Unit<'s>, fragment: &Unit<'s>, log: &mut
             log.fault_of("both stages or neither must give this uniform block an instance name", name);
         } else if minds_precision && global.precision != other.precision {
             log.fault_of("uniform precision mismatch", name);
+        } else if vertex.given_unit(id).zip(fragment.given_unit(other_id)).is_some_and(|(a, b)| a != b) {
+            log.fault_of("the stages give this sampler different bindings", name);
         } else if matches!(initial, [Some(a), Some(b)] if a != b) {
             log.fault_of("the stages give this uniform different initializers", name);
         }
@@ -39,33 +41,55 @@ pub(super) fn check_shared<'s>(vertex: &Unit<'s>, fragment: &Unit<'s>, log: &mut
     Ok(())
 }
 
-pub(super) fn list_samplers(units: PerStage<&Unit>, tables: &mut Tables) -> Result<(), Stop> {
+/// Each sampler of an array is a global of its own, so an array is longer in `unit` if `other` has only its start.
+pub(super) fn check_sampler_arrays(unit: &Unit, other: &Unit, log: &mut Log) -> Result<(), OutOfMemory> {
+    let mut first = List::new(unit.module.scratch());
+    for (id, _) in unit.globals(Space::Handle) {
+        let name = unit.link_name(id);
+        let Some((array, _)) = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) else { continue };
+        first.clear();
+        first.extend(array.bytes().chain(*b"[0]"))?;
+        let has = |name| other.find(Space::Handle, name).is_some();
+        if has(array) || has(first.as_str()) && !has(name) {
+            log.fault_of("uniform type mismatch", array);
+        }
+    }
+    Ok(())
+}
+
+/// Lists the samplers that have a number or, for OpenGL, which keeps arrays whole, all of them.
+pub(super) fn list_samplers(units: PerStage<&Unit>, interface: Interface, tables: &mut Tables) -> Result<(), Stop> {
+    let mut by_name = Index::new(units.vertex.module.scratch());
     for stage in [Stage::Fragment, Stage::Vertex] {
         let unit = *units.of(stage);
-        // In ChrisOS both stages count their samplers, and so their units, from 0.
-        let own_numbers =
-            stage == Stage::Fragment || !matches!(unit.module.dialect(), Dialect::Glsl(_) | Dialect::GlslEs(_));
+        let own_numbers = stage == Stage::Fragment || unit.conventions().counts_units_by_stage;
         for (id, global) in unit.globals(Space::Handle) {
-            let Some(number) = global.binding else { continue };
+            let number = global.binding.map(|number| number as u8);
+            if number.is_none() && interface == Interface::Declared {
+                continue;
+            }
             let Type::Texture(ty) = unit.module.ty(global.ty) else {
                 return Err(unit.stop(csir::Error::Unsupported("a storage image in a vertex or fragment shader")));
             };
             let name = unit.link_name(id);
-            let known = tables.samplers.iter().position(|entry| tables.is_named(entry.name, name));
+            let known = by_name.find(hash_of(name), |index: usize| tables.is_named(tables.samplers[index].name, name));
             let index = known.unwrap_or(tables.samplers.len());
             if known.is_none() {
-                let first_unit = if own_numbers { number as u8 } else { index as u8 };
                 let entry = SamplerEntry {
                     name: tables.add_name(name)?,
                     ty,
                     numbers: PerStage::default(),
-                    first_unit,
+                    first_unit: number.filter(|_| own_numbers).unwrap_or(index as u8),
                     used: false,
                 };
                 tables.samplers.push(entry)?;
+                by_name.insert(hash_of(name), index)?;
             }
-            *tables.samplers[index].numbers.of_mut(stage) = Some(number as u8);
-            tables.samplers[index].used |= unit.uses(id);
+            if let Some(given) = unit.given_unit(id) {
+                tables.samplers[index].first_unit = given;
+            }
+            *tables.samplers[index].numbers.of_mut(stage) = number;
+            tables.samplers[index].used |= unit.is_active(id);
         }
     }
     Ok(())

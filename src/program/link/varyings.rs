@@ -1,9 +1,12 @@
 //! Feeding fragment inputs from vertex outputs.
 
-use super::{Log, Matcher, Stop, Tables, Unit};
-use crate::csir::{self, BuiltIn, Dialect, Global, GlobalId, Member, Name, Packing, Space};
+use super::capture::Request;
+use super::{Log, Matcher, Stop, Tables, Unit, packing};
+use crate::csir::pass::PackedLeaf;
+use crate::csir::{self, BuiltIn, Dialect, Global, GlobalId, Member, Name, Packing, Space, Stage};
 use crate::limits::Limits;
 use crate::mem::{List, OutOfMemory};
+use crate::program::PerStage;
 use crate::program::reflection::{VaryingEntry, VaryingMasks};
 
 /// A fragment input, and the vertex output that feeds it.
@@ -13,17 +16,27 @@ struct Pair {
     input: GlobalId,
 }
 
+/// How the varyings of a program lie.
+pub(super) struct Varyings<'s> {
+    pub masks: VaryingMasks,
+    /// A bit for each location that the vertex stage must write.
+    pub live_outputs: u32,
+    /// Empty unless they share slots.
+    pub packing: List<'s, PackedLeaf>,
+}
+
 /// Gives each fragment input the location of its vertex output, and each such output the interpolation of the input.
+#[inline(never)]
 pub(super) fn link<'s>(
-    vertex: &mut Unit<'s>,
-    fragment: &mut Unit<'s>,
+    units: PerStage<&mut Unit<'s>>,
+    captured: &[Request],
     limits: &Limits,
     tables: &mut Tables,
     log: &mut Log,
-) -> Result<VaryingMasks, Stop> {
+) -> Result<Varyings<'s>, Stop> {
+    let PerStage { vertex, fragment } = units;
     let by_location = vertex.is_nameless() || fragment.is_nameless() || fragment.module.dialect() == Dialect::Csir;
-    // ChrisOS runs vertex shaders on their own, and looks at every output.
-    let places_every_output = by_location || vertex.module.dialect() == Dialect::ChrisOs;
+    let places_every_output = by_location || vertex.conventions().keeps_every_varying;
     if by_location {
         fragment.place(Space::Input, limits)?;
     }
@@ -33,10 +46,13 @@ pub(super) fn link<'s>(
     let pairs = pair_up(vertex, fragment, by_location, log)?;
     check_invariant_built_ins(vertex, fragment, log);
     log.verdict()?;
-    if !places_every_output {
-        place_read_outputs(vertex, fragment, &pairs, limits)?;
-    }
-    connect(vertex, fragment, &pairs, tables)
+    let packing = match places_every_output {
+        true => List::new(vertex.module.scratch()),
+        false => place_needed_outputs(vertex, fragment, &pairs, captured, limits)?,
+    };
+    let masks = connect(PerStage { vertex, fragment }, &pairs, &packing, tables)?;
+    let live_outputs = if places_every_output { masks.read | masks.written } else { u32::MAX };
+    Ok(Varyings { masks, live_outputs, packing })
 }
 
 /// Finds the output for each input, by its name or else `by_location`, and checks that the two agree.
@@ -47,7 +63,7 @@ fn pair_up<'s>(
     log: &mut Log,
 ) -> Result<List<'s, Pair>, OutOfMemory> {
     let must_be_written = matches!(vertex.module.dialect(), Dialect::Glsl(..=120));
-    let must_exist_if_unused = vertex.module.dialect() == Dialect::ChrisOs;
+    let must_exist_if_unused = vertex.conventions().keeps_every_varying;
     let (mut pairs, mut types) = (List::new(vertex.module.scratch()), Matcher::new(&vertex.module, &fragment.module));
     for (input, global) in fragment.globals(Space::Input) {
         let name = fragment.link_name(input);
@@ -71,11 +87,18 @@ fn pair_up<'s>(
     Ok(pairs)
 }
 
-fn connect(vertex: &mut Unit, fragment: &mut Unit, pairs: &[Pair], tables: &mut Tables) -> Result<VaryingMasks, Stop> {
+fn connect(
+    units: PerStage<&mut Unit>,
+    pairs: &[Pair],
+    packing: &[PackedLeaf],
+    tables: &mut Tables,
+) -> Result<VaryingMasks, Stop> {
+    let PerStage { vertex, fragment } = units;
+    let slot_of = |location: u32| packing.get(location as usize).map_or(location, |place| place.slot.into());
     let layouts = vertex.layouts(Packing::Slots)?;
     let slots = |output: &Global| {
-        let count = layouts.slots(output.ty);
-        output.location.map_or(0, |first| (!u32::MAX.unbounded_shl(count)).unbounded_shl(first))
+        let locations = output.location.map_or(0..0, |first| first..first + layouts.slots(output.ty));
+        locations.fold(0, |mask, location| mask | 1_u32.unbounded_shl(slot_of(location)))
     };
     let assigned = vertex.globals(Space::Output).filter(|&(id, _)| vertex.uses(id));
     let written = assigned.fold(0, |mask, (_, output)| mask | slots(output));
@@ -88,7 +111,7 @@ fn connect(vertex: &mut Unit, fragment: &mut Unit, pairs: &[Pair], tables: &mut 
             read |= slots(&output);
             vertex.replace(id, output)?;
             let name = tables.add_name(fragment.link_name(pair.input))?;
-            tables.varyings.push(VaryingEntry { name, shape: input.ty.shape(), location })?;
+            tables.varyings.push(VaryingEntry { name, shape: input.ty.shape(), location: slot_of(location) })?;
         }
         fragment.replace(pair.input, input)?;
     }
@@ -104,8 +127,15 @@ fn source_name(name: &str) -> &str {
     }
 }
 
-/// Gives slots only to the outputs that the fragment shader reads, so that the others do not count against the limit.
-fn place_read_outputs(vertex: &mut Unit, fragment: &Unit, pairs: &[Pair], limits: &Limits) -> Result<(), Stop> {
+/// Gives locations only to the outputs that are read or captured, so that the others do not count against the limit.
+/// If they are too many even so, says how they share slots.
+fn place_needed_outputs<'s>(
+    vertex: &mut Unit<'s>,
+    fragment: &Unit,
+    pairs: &[Pair],
+    captured: &[Request],
+    limits: &Limits,
+) -> Result<List<'s, PackedLeaf>, Stop> {
     let (output_layouts, input_layouts) = (vertex.layouts(Packing::Slots)?, fragment.layouts(Packing::Slots)?);
     for id in vertex.module.globals() {
         let global = *vertex.module.global(id);
@@ -113,17 +143,52 @@ fn place_read_outputs(vertex: &mut Unit, fragment: &Unit, pairs: &[Pair], limits
             vertex.replace(id, Global { location: None, ..global })?;
         }
     }
-    let (limit, mut next) = (limits.capped().varyings, 0_u32);
-    for &Pair { output, input } in pairs {
-        let Some(output) = output.filter(|_| fragment.uses(input)) else { continue };
-        let global = Global { location: Some(next), ..*vertex.module.global(output) };
-        // The two differ only for `gl_TexCoord`.
-        let slots = output_layouts.slots(global.ty).max(input_layouts.slots(fragment.module.global(input).ty));
-        next = next.saturating_add(slots);
-        csir::within(next as usize, "varyings", limit).map_err(|error| vertex.stop(error))?;
-        vertex.replace(output, global)?;
+    let read = pairs.iter().filter(|pair| fragment.is_active(pair.input));
+    let read = read.filter_map(|pair| Some((pair.output?, Some(fragment.module.global(pair.input)))));
+    let (limit, mut leaves) = (limits.capped().varyings, List::new(vertex.module.scratch()));
+    for (id, input) in read.chain(captured.iter().filter_map(|request| Some((request.varying()?, None)))) {
+        let output = *vertex.module.global(id);
+        if output.location.is_some() {
+            continue;
+        }
+        vertex.replace(id, Global { location: Some(leaves.len() as u32), ..output })?;
+        // The input says how it varies. Its size differs only for `gl_TexCoord`.
+        let (unit, varying, slots) = match input {
+            Some(input) if input_layouts.slots(input.ty) >= output_layouts.slots(output.ty) => {
+                (fragment, input, input_layouts.slots(input.ty))
+            }
+            _ => (&*vertex, &output, output_layouts.slots(output.ty)),
+        };
+        check_room(vertex, leaves.len() + slots as usize, limit)?;
+        packing::add_leaves(unit, varying, &mut leaves)?;
     }
-    Ok(())
+    packing::pack(vertex, &leaves, limit)
+}
+
+/// Places the varyings of a stage as its most obliging partner would: a fragment shader's are those that it reads, and
+/// a vertex shader needs none.
+pub(super) fn place_alone<'s>(unit: &mut Unit<'s>, limits: &Limits) -> Result<List<'s, PackedLeaf>, Stop> {
+    let (scratch, limit) = (unit.module.scratch(), limits.capped().varyings);
+    let (layouts, mut leaves) = (unit.layouts(Packing::Slots)?, List::new(scratch));
+    let space = if unit.module.stage() == Stage::Vertex { Space::Output } else { Space::Input };
+    for id in unit.module.globals() {
+        let global = *unit.module.global(id);
+        if global.space != space || global.built_in.is_some() {
+            continue;
+        }
+        let is_read = space == Space::Input && unit.is_active(id);
+        unit.replace(id, Global { location: is_read.then_some(leaves.len() as u32), ..global })?;
+        if is_read {
+            check_room(unit, leaves.len() + layouts.slots(global.ty) as usize, limit)?;
+            packing::add_leaves(unit, &global, &mut leaves)?;
+        }
+    }
+    packing::pack(unit, &leaves, limit)
+}
+
+/// Refuses more leaves than could fit if each were a scalar.
+fn check_room(unit: &Unit, leaves: usize, limit: u32) -> Result<(), Stop> {
+    csir::within(leaves.div_ceil(4), "varyings", limit).map_err(|error| unit.stop(error))
 }
 
 fn check_pair(

@@ -3,20 +3,20 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::NoRoom;
-use crate::mem::{Buffer, OutOfMemory};
+use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
-use crate::soft::frame::reserve_total;
-use crate::soft::grid::Grid;
-use crate::soft::simd::{I32, Lanes, WIDTH, prefetch};
+use crate::program::Slot;
+use crate::soft::grid::{Bounds, Grid, TILE_HEIGHT, TILE_WIDTH, pair};
+use crate::soft::simd::{WIDTH, prefetch};
 
-/// A triangle that may show.
+/// A triangle that may show, or a parallelogram, whose fourth corner is across from its first.
 #[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub(in crate::soft) struct Triangle {
     /// The byte offsets of its vertices. The last has the flat values.
     pub corners: [u32; 3],
-    /// From the lowest bit: whether it is large, whether it faces away, how many varyings it interpolates, and its patch.
-    tag: u32,
+    /// From the lowest bit: four flags, how many numbers it interpolates, and its patch.
+    pub(in crate::soft) tag: u32,
 }
 
 impl Triangle {
@@ -24,19 +24,42 @@ impl Triangle {
     pub const LARGE: i32 = 1;
     /// The bit of one that faces away.
     pub const BACK: i32 = 2;
-    const VARYINGS_SHIFT: u32 = Self::BACK.ilog2() + 1;
-    const PATCH_SHIFT: u32 = Self::VARYINGS_SHIFT + u8::BITS;
+    pub const PARALLELOGRAM: i32 = 4;
+    /// The bits of a parallelogram that is an upright rectangle, with one depth and one w.
+    pub const RECTANGLE: i32 = 8 | Self::PARALLELOGRAM;
+    const NUMBERS_SHIFT: u32 = 4;
+    const PATCH_SHIFT: u32 = Self::NUMBERS_SHIFT + u8::BITS;
     pub const MOST_PATCHES: usize = 1 << (u32::BITS - Self::PATCH_SHIFT);
 
     /// What the tags of a patch have in common.
-    pub(super) fn tag(patch: usize, interpolated: usize) -> i32 {
-        (patch << Self::PATCH_SHIFT | interpolated << Self::VARYINGS_SHIFT) as i32
+    pub(super) fn tag(patch: usize, interpolated: u8) -> i32 {
+        (patch << Self::PATCH_SHIFT | usize::from(interpolated) << Self::NUMBERS_SHIFT) as i32
     }
 
-    /// How many varyings the triangles with these `tags` interpolate.
     #[inline(always)]
-    pub fn interpolated<S: Lanes>(tags: I32<S>) -> I32<S> {
-        (tags >> Self::VARYINGS_SHIFT) & u8::MAX as i32
+    pub fn interpolated(&self) -> usize {
+        usize::from((self.tag >> Self::NUMBERS_SHIFT) as u8)
+    }
+
+    /// The slot at which the varyings of `corner` start.
+    #[inline(always)]
+    pub fn varyings_of(&self, corner: usize) -> usize {
+        self.corners[corner] as usize / size_of::<Slot>() + 1
+    }
+
+    #[inline(always)]
+    pub fn is_parallelogram(&self) -> bool {
+        self.tag.cast_signed() & Self::PARALLELOGRAM != 0
+    }
+
+    #[inline(always)]
+    pub fn is_line(&self) -> bool {
+        self.tag.cast_signed() & Self::RECTANGLE == Self::PARALLELOGRAM
+    }
+
+    #[inline(always)]
+    pub fn is_rectangle(&self) -> bool {
+        self.tag.cast_signed() & Self::RECTANGLE == Self::RECTANGLE
     }
 
     #[inline(always)]
@@ -66,12 +89,11 @@ pub(in crate::soft) struct Position(u32);
 /// Each tile has a chain of chunks, which starts at the one with its own number.
 pub(in crate::soft) struct Bins {
     pub(super) grid: Grid,
-    /// It grows into its capacity, as `links` does, so that a light frame touches few pages.
-    triangles: Buffer<Triangle>,
+    triangles: HeapVec<Triangle>,
     /// The chunk after each.
-    links: Buffer<u32>,
+    links: HeapVec<u32>,
     /// Where each tile's next triangle goes.
-    ends: Buffer<Position>,
+    ends: HeapVec<Position>,
     used_chunks: usize,
     /// Goes up whenever triangles are added.
     additions: usize,
@@ -81,9 +103,9 @@ impl Bins {
     pub fn new(platform: &'static dyn Platform) -> Self {
         Self {
             grid: Grid::default(),
-            triangles: Buffer::new(platform),
-            links: Buffer::new(platform),
-            ends: Buffer::new(platform),
+            triangles: HeapVec::new(platform),
+            links: HeapVec::new(platform),
+            ends: HeapVec::new(platform),
             used_chunks: 0,
             additions: 0,
         }
@@ -94,20 +116,52 @@ impl Bins {
         (2 * grid.tiles() + grid.tiles() / 4 + 1) * CHUNK_BYTES
     }
 
-    /// Takes about `bytes`, or what `grid` needs.
+    /// Takes the least that `grid` needs.
     #[inline]
-    pub fn reserve(&mut self, grid: Grid, bytes: usize) -> Result<(), OutOfMemory> {
+    pub fn reserve(&mut self, grid: Grid) -> Result<(), OutOfMemory> {
         if self.ends.len() < grid.tiles() {
-            let chunks = bytes.max(Self::least_bytes(grid)) / CHUNK_BYTES;
-            reserve_total(&mut self.triangles, chunks * CHUNK)?;
-            reserve_total(&mut self.links, chunks)?;
+            self.grow(Self::least_bytes(grid))?;
             self.ends.resize(grid.tiles(), Position::default())?;
         }
         Ok(())
     }
 
+    pub fn bytes(&self) -> usize {
+        self.links.len() * CHUNK_BYTES
+    }
+
+    /// Takes so many `bytes`, unless it has them. What it held is then lost.
+    pub fn grow(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        let (platform, chunks) = (self.links.source(), bytes / CHUNK_BYTES);
+        if chunks > self.links.len() {
+            let links = HeapVec::filled(platform, chunks, 0)?;
+            self.triangles = HeapVec::filled(platform, chunks * CHUNK, Triangle::default())?;
+            self.links = links;
+        }
+        Ok(())
+    }
+
+    /// What it has filled beyond each tile's first chunk.
+    pub fn added_bytes(&self) -> usize {
+        (self.used_chunks - self.grid.tiles()) * CHUNK_BYTES
+    }
+
+    /// Makes room to fill so many bytes beyond each tile's first chunk, with `most_bytes` in all.
+    pub fn grow_to_add(&mut self, added: usize, most_bytes: usize) -> Result<(), OutOfMemory> {
+        let needed = Self::least_bytes(self.grid) + added;
+        if needed > self.bytes() { self.grow(most_bytes.min(2 * needed)) } else { Ok(()) }
+    }
+
+    /// Whether it may lack room for [`WIDTH`] more triangles.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.used_chunks + self.grid.tiles() > self.links.len()
+    }
+
     pub fn reset(&mut self, grid: Grid) {
-        (self.grid, self.used_chunks, self.additions) = (grid, grid.tiles(), 0);
+        self.grid = grid;
+        self.used_chunks = grid.tiles();
+        self.additions = 0;
         self.ends[..grid.tiles()].iter_mut().enumerate().for_each(|(tile, end)| *end = Self::start(tile));
     }
 
@@ -122,22 +176,22 @@ impl Bins {
     /// Makes sure of room for [`WIDTH`] triangles, wherever they reach.
     #[inline(always)]
     pub(super) fn admit(&mut self) -> Result<Intake<'_>, NoRoom> {
-        if self.used_chunks + self.grid.tiles() > self.links.len() {
-            self.grow()?;
+        if self.is_full() {
+            return Err(NoRoom);
         }
         self.additions += 1;
         let Self { grid, triangles, links, ends, used_chunks, .. } = self;
         Ok(Intake { columns: grid.columns, triangles, links, ends, free: *used_chunks as u32, used_chunks })
     }
 
-    #[cold]
-    fn grow(&mut self) -> Result<(), NoRoom> {
-        let needed = self.used_chunks + self.grid.tiles();
-        let chunks = (needed + needed / 4).min(self.links.capacity()).min(self.triangles.capacity() / CHUNK);
-        if chunks < needed {
-            return Err(NoRoom);
-        }
-        self.triangles.resize(chunks * CHUNK, Triangle::default()).and(self.links.resize(chunks, 0)).map_err(|_| NoRoom)
+    /// Gives each tile of `bounds` an entry of `patch` that is no triangle.
+    #[inline(never)]
+    pub(super) fn add_marker(&mut self, patch: usize, Bounds { low, high }: Bounds) -> Result<(), NoRoom> {
+        let [first, last] = [low, high].map(|[x, y]| [x / TILE_WIDTH as i32, y / TILE_HEIGHT as i32]);
+        let tile = first[1] as usize * self.grid.columns + first[0] as usize;
+        let marker = Triangle { corners: [0; 3], tag: Triangle::tag(patch, 0).cast_unsigned() };
+        self.admit()?.add(&marker, tile, pair(last[0] - first[0], last[1] - first[1]).cast_unsigned());
+        Ok(())
     }
 
     pub fn start(tile: usize) -> Position {
@@ -193,12 +247,14 @@ impl Intake<'_> {
     }
 
     #[inline(always)]
-    fn put(&mut self, triangle: &Triangle, tile: usize) {
+    pub fn put(&mut self, triangle: &Triangle, tile: usize) {
         let Position(end) = &mut self.ends[tile];
         let at = *end as usize;
-        (self.triangles[at], *end) = (*triangle, *end + 1);
+        self.triangles[at] = *triangle;
+        *end += 1;
         if (at + 1).is_multiple_of(CHUNK) {
-            (self.links[at / CHUNK], *end) = (self.free, self.free * CHUNK as u32);
+            self.links[at / CHUNK] = self.free;
+            *end = self.free * CHUNK as u32;
             self.free += 1;
         }
     }

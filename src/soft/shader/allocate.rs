@@ -53,17 +53,13 @@ impl<'s> Allocation<'s> {
         let links = &*links;
         let chain = |head, link: usize| core::iter::successors(head, move |&item| links[item as usize][link]);
         let length = |item: u32| (item as usize).checked_sub(nodes).map_or(1, |at| graph.variables[at].length);
-        let is_smooth = |&item: &u32| {
-            graph.nodes.get(item as usize).is_some_and(|node| matches!(node.kind, Kind::Input(it) if it.is_smooth()))
-        };
 
         let mut allocation =
             Self { rows: List::filled(graph.scratch(), lives.len(), None)?, nodes, count: RESERVED_ROWS };
         let mut free = List::new(graph.scratch());
         for (&starting, &ending) in starting.iter().zip(ending.iter()) {
             // What starts here never takes the row of what ends here, because a routine writes while it reads.
-            let smooth = chain(starting, 0).filter(is_smooth);
-            for item in smooth.chain(chain(starting, 0).filter(|item| !is_smooth(item))) {
+            for item in chain(starting, 0) {
                 let reused = if length(item) == 1 { free.pop() } else { None };
                 allocation.rows[item as usize] = Some(reused.unwrap_or(allocation.count));
                 allocation.count = allocation.count.saturating_add(if reused.is_some() { 0 } else { length(item) });

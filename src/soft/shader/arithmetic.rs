@@ -1,8 +1,9 @@
-//! CSIR's operations on one component, in terms of the machine's.
+//! CSIR's operations on one component, in terms of the interpreter's.
 
 use super::alu::Alu::{self, *};
 use super::graph::{Built, Graph, Id};
-use super::routine::{Integer, Routine};
+use super::integer::Integer;
+use super::routine::Routine;
 use super::simplify::SIGN;
 use crate::csir::{Error, Op, Scalar};
 

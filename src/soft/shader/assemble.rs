@@ -4,14 +4,14 @@ use super::allocate::{Allocation, RESERVED_ROWS};
 use super::forms::{CALL, FILL, Form, KEEP, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, SPREAD};
 use super::fuse::fuse;
 use super::graph::{Built, Id, Kind, RegionId, VariableId};
-use super::machine::{Action, Program};
+use super::interpreter::{Action, Program};
 use super::routine::{Call, Routine};
 use super::schedule::{Part, Task};
 use crate::Limits;
 use crate::csir::Error;
-use crate::mem::{Buffer, List};
+use crate::mem::{HeapVec, List};
 use crate::platform::Platform;
-use crate::soft::simd::{Operands, RowId};
+use crate::soft::simd::{OperandIds, Operands, RowId};
 
 /// An operand.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,7 @@ struct Assembler<'a, 's> {
     /// For each node that is a prepared word, which.
     words: &'a [u32],
     code: &'a mut List<'s, Instruction>,
-    calls: Buffer<Call>,
+    calls: HeapVec<Call>,
     labels: List<'s, Labels>,
     /// The instruction that was last the target of a jump. It cannot merge with those before.
     barrier: usize,
@@ -83,7 +83,7 @@ pub(super) fn assemble<'s>(
     }
 
     let labels = List::filled(part.graph.scratch(), part.graph.regions.len(), Labels::default())?;
-    let calls = Buffer::new(platform);
+    let calls = HeapVec::new(platform);
     code.clear();
     let mut assembler = Assembler { part, allocation: &allocation, words, code, calls, labels, barrier: 0, cost: 1 };
     for task in tasks.iter() {
@@ -93,7 +93,7 @@ pub(super) fn assemble<'s>(
     for skip in code.iter_mut().filter(|instruction| instruction.action.opcode == SKIP_IF_NONE) {
         skip.action.target = labels[skip.action.target as usize].end;
     }
-    let program = Program { tape: fuse(platform, code)?, native: None, calls, rows: allocation.count as usize, cost };
+    let program = Program { bytecode: fuse(platform, code)?, jit: None, calls, rows: allocation.count as usize, cost };
     Ok((program, allocation))
 }
 
@@ -190,18 +190,25 @@ impl Assembler<'_, '_> {
         self.emit(Instruction { action: Action { target: target as u32, cost, ..jump.action }, ..jump })
     }
 
-    fn call(&mut self, node: Id, routine: Routine, array: Option<VariableId>) -> Built<()> {
+    fn call(&mut self, node: Id, mut routine: Routine, array: Option<VariableId>) -> Built<()> {
         let graph = self.part.graph;
         let rows_of =
             |array: VariableId| self.element(array, 0)..self.element(array, graph.variables[array.index()].length);
-        let mut call =
-            Call { routine, arguments: [0; _], results: [Operands::UNWANTED; 4], array: array.map_or(0..0, rows_of) };
+        let array = array.map_or(0..0, rows_of);
+        let mut arguments = [0; _];
         for (position, &argument) in graph.operands(node).iter().enumerate() {
-            call.arguments[position] = self.operand_row(argument, position)?;
+            arguments[position] = self.operand_row(argument, position)?;
         }
-        for (row, result) in call.results.iter_mut().zip(1..=routine.results()) {
+        let mut results = [Operands::UNWANTED; 4];
+        for (row, result) in results.iter_mut().zip(1..=routine.results()) {
             *row = self.row(Id(node.0 + u32::from(result)));
         }
+        if let Routine::Texture(lookup) = &mut routine
+            && let Some(Call { routine: Routine::Texture(before), .. }) = self.calls.last()
+        {
+            lookup.follows = before.sampler == lookup.sampler;
+        }
+        let call = Call { routine, ids: OperandIds::new(arguments, results), array };
         let mut instruction = Instruction::new(CALL, [None; 2]);
         instruction.action.target = self.calls.len() as u32;
         self.calls.push(call)?;

@@ -1,4 +1,4 @@
-//! The shape of instructions. The selector, the fuser and the machine all read the one table of them.
+//! The shape of instructions. The selector, the fuser and the interpreter all read the one table of them.
 
 use super::alu::Alu;
 use super::table::FORMS;
@@ -76,6 +76,12 @@ impl Form {
     pub const fn of(opcode: usize) -> Self {
         const { assert!(FORMS.len() <= MOVE as usize) };
         if opcode < FORMS.len() { FORMS[opcode] } else { Self { steps: &[] } }
+    }
+
+    /// How many operands of its first step are in `place`.
+    pub const fn count(self, place: Place) -> usize {
+        let [(a, _), (b, _), (c, _)] = self.places(0);
+        (a as u8 == place as u8) as usize + (b as u8 == place as u8) as usize + (c as u8 == place as u8) as usize
     }
 
     /// The operation of a step, if it has so many.

@@ -3,14 +3,14 @@
 use super::assemble::{Instruction, Name};
 use super::forms::{MOST_STEPS, Opcode};
 use super::graph::Built;
-use super::machine::Action;
+use super::interpreter::Action;
 use super::table::FORMS;
 use crate::mem::List;
 use crate::platform::Platform;
-use crate::soft::simd::{Names, Tape};
+use crate::soft::simd::{Bytecode, Names};
 
 /// For each form, the opcodes that take its steps one by one.
-static RECIPES: [[Opcode; MOST_STEPS]; FORMS.len()] = {
+pub(super) static RECIPES: [[Opcode; MOST_STEPS]; FORMS.len()] = {
     let mut recipes = [[0; MOST_STEPS]; FORMS.len()];
     let mut at = 0;
     while at < FORMS.len() * MOST_STEPS {
@@ -36,7 +36,7 @@ struct Plan {
 
 /// Fuses `code`, whose instructions have one step at most.
 #[inline(never)]
-pub(super) fn fuse(platform: &'static dyn Platform, code: &List<Instruction>) -> Built<Tape<Action>> {
+pub(super) fn fuse(platform: &'static dyn Platform, code: &List<Instruction>) -> Built<Bytecode<Action>> {
     let mut plans = List::filled(code.source(), code.len() + 1, Plan::default())?;
     for jump in code.iter().filter(|instruction| instruction.is_jump()) {
         plans[jump.action.target as usize].is_target = true;
@@ -65,7 +65,7 @@ pub(super) fn fuse(platform: &'static dyn Platform, code: &List<Instruction>) ->
     }
 
     let total = plans[0].remaining;
-    let mut fused = Tape::with_capacity(platform, total as usize)?;
+    let mut fused = Bytecode::with_capacity(platform, total as usize)?;
     let mut at = 0;
     while at < code.len() {
         let parts = &code[at..][..plans[at].length.into()];

@@ -2,7 +2,7 @@
 //!
 //! A node's id is its position. Equal operations are one node wherever the first is sure to have run.
 
-use super::Port;
+use super::IoScalar;
 use super::alu::Alu;
 use super::routine::Routine;
 use crate::csir::Run;
@@ -40,13 +40,19 @@ impl RegionId {
     }
 }
 
+/// One word of the loose uniforms, or of a bound block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct UniformWord {
+    pub block: Option<u8>,
+    pub word: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Constant(u32),
-    /// This word of the uniforms.
-    Uniform(u32),
+    Uniform(UniformWord),
     /// An input, which has no row yet.
-    Input(Port),
+    Input(IoScalar),
     /// The mask of the lanes that count.
     Active,
     Alu(Alu),

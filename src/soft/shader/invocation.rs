@@ -1,14 +1,15 @@
 //! One vertex or one fragment, outside any draw.
 
-use super::{Batch, Resources, Shader, Signal, Variant, Workspace};
+use super::{Batch, Blocks, Resources, Shader, Signal, Variant, Workspace};
 use crate::Limits;
-use crate::backend::{Format, ImageId, MAX_SAMPLERS, Sampler, TextureDescriptor};
+use crate::backend::{Format, MAX_SAMPLERS, Sampler, TextureDescriptor};
 use crate::csir::{Error, Stage};
-use crate::mem::{Boxed, Buffer, OutOfMemory, with_scratch};
+use crate::mem::{Boxed, HeapVec, OutOfMemory, with_scratch};
 use crate::platform::Platform;
 use crate::program::{Executable, Slot};
+use crate::soft::budget::{Budget, Meter};
 use crate::soft::simd::Level;
-use crate::soft::texture::{Images, Textures, Unit};
+use crate::soft::texture::{Images, Texels, Textures, Unit};
 
 /// The caller's own texels, which every sampler reads.
 #[derive(Clone, Copy)]
@@ -19,20 +20,15 @@ pub(crate) struct LentTexture<'a> {
     pub sampler: Sampler,
 }
 
-impl Images for Option<LentTexture<'_>> {
-    fn texels(&self, _: ImageId) -> &[u8] {
-        self.map_or(&[], |texture| texture.bgra)
-    }
-}
-
 /// A stage that can be run any number of times. Derivatives are 0.
 pub(crate) struct Invocation {
     shader: Boxed<Shader>,
     workspace: Workspace,
     /// The value of each of the shader's inputs.
-    inputs: Buffer<u32>,
-    prepared: Buffer<u32>,
-    units: Buffer<Unit>,
+    inputs: HeapVec<u32>,
+    prepared: HeapVec<u32>,
+    units: HeapVec<Unit>,
+    budget: Budget,
 }
 
 impl Invocation {
@@ -48,16 +44,23 @@ impl Invocation {
         })??;
         let mut workspace = Workspace::new(platform);
         workspace.reserve(&shader)?;
-        let inputs = Buffer::filled(platform, shader.inputs().len(), 0)?;
-        let prepared = Buffer::filled(platform, shader.prepared_words(), 0)?;
-        Ok(Self { shader, workspace, inputs, prepared, units: Buffer::new(platform) })
+        let inputs = HeapVec::filled(platform, shader.inputs().len(), 0)?;
+        let prepared = HeapVec::filled(platform, shader.prepared_words(), 0)?;
+        Ok(Self {
+            shader,
+            workspace,
+            inputs,
+            prepared,
+            units: HeapVec::new(platform),
+            budget: Budget::new(platform, limits),
+        })
     }
 
     /// Sets an input, which is zeros until then. `FrontFacing` is 0, or all ones.
     pub fn set_input(&mut self, signal: Signal, value: Slot) {
-        for (port, word) in self.shader.inputs().iter().zip(self.inputs.iter_mut()) {
-            if port.signal == signal {
-                *word = value[usize::from(port.component)];
+        for (io, word) in self.shader.inputs().iter().zip(self.inputs.iter_mut()) {
+            if io.signal == signal {
+                *word = value[usize::from(io.component)];
             }
         }
     }
@@ -66,27 +69,33 @@ impl Invocation {
     pub fn run(&mut self, uniforms: &[Slot], texture: Option<LentTexture>) -> Result<bool, OutOfMemory> {
         const ONE_QUAD: u64 = 0b1111;
         self.units.clear();
+        self.budget.refund_to(0);
         if let Some(LentTexture { width, height, sampler, .. }) = texture {
             self.units
                 .resize(MAX_SAMPLERS, Unit::lent(TextureDescriptor::d2(Format::Bgra8, width, height), sampler))?;
         }
-        self.shader.prepare(Level::Portable, &mut self.workspace, uniforms, &mut self.prepared);
-        for (port, &word) in self.shader.inputs().iter().zip(self.inputs.iter()) {
-            self.workspace.rows[usize::from(port.row)].lanes_mut().fill(word);
+        self.shader.prepare(Level::Portable, &mut self.workspace, uniforms, Blocks::NONE, &mut self.prepared);
+        for (io, &word) in self.shader.inputs().iter().zip(self.inputs.iter()) {
+            self.workspace.rows[usize::from(io.row)].lanes_mut().fill(word);
         }
-        let resources =
-            Resources { prepared: &self.prepared, textures: Textures { units: &self.units, images: &texture } };
+        let texels = Texels::from(texture.map_or(&[][..], |texture| texture.bgra));
+        let resources = Resources {
+            prepared: &self.prepared,
+            blocks: Blocks::NONE,
+            textures: Textures { units: &self.units, images: Images::Only(&texels) },
+        };
         let (shader, workspace) = (&self.shader, &mut self.workspace);
-        let batch = Batch { shader, workspace, resources: &resources, active: ONE_QUAD, budget: u64::MAX };
-        Ok(Level::Portable.dispatch(batch).discarded != 0)
+        let batch =
+            Batch { shader, workspace, resources: &resources, active: ONE_QUAD, meter: &mut Meter::new(&self.budget) };
+        Ok(Level::Portable.dispatch(batch) != 0)
     }
 
     /// What the last run gave for an output, with zeros for the components that it lacks.
     pub fn output(&self, signal: Signal) -> Option<Slot> {
         let mut value = None;
-        for port in self.shader.outputs().iter().filter(|port| port.signal == signal) {
-            value.get_or_insert([0; 4])[usize::from(port.component)] =
-                self.workspace.rows[usize::from(port.row)].lanes()[0];
+        for io in self.shader.outputs().iter().filter(|io| io.signal == signal) {
+            value.get_or_insert([0; 4])[usize::from(io.component)] =
+                self.workspace.rows[usize::from(io.row)].lanes()[0];
         }
         value
     }

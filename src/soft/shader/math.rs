@@ -1,6 +1,6 @@
 //! Transcendental functions, as the machine's operations. The polynomials are minimax fits, good to about the last bit.
 
-use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2};
+use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, PI};
 
 use super::alu::Alu::{self, *};
 use crate::soft::simd::{F32, Lanes};
@@ -17,6 +17,9 @@ pub(super) const TEMPORARIES: usize = 16;
 pub(super) trait Value: core::marker::Copy {
     /// One of the same kind, with `word` in every lane.
     fn word(self, word: u32) -> Self;
+
+    /// Whether a multiply-add rounds only once.
+    fn fuses(self) -> bool;
 
     /// `alu`, with `self` as its first operand.
     fn ternary(self, alu: Alu, b: Self, c: Self) -> Self;
@@ -49,6 +52,11 @@ impl<S: Lanes> Value for F32<S> {
     }
 
     #[inline(always)]
+    fn fuses(self) -> bool {
+        S::FUSES
+    }
+
+    #[inline(always)]
     fn ternary(self, alu: Alu, b: Self, c: Self) -> Self {
         alu.evaluate([self, b, c])
     }
@@ -69,10 +77,15 @@ fn polynomial<V: Value, const N: usize>(x: V, coefficients: [f32; N]) -> V {
 /// `x - half_turns * π`, with its sign flipped where `flip` is odd.
 #[inline(always)]
 fn reduce<V: Value>(x: V, half_turns: V, flip: V) -> V {
-    // The parts of π have so few digits that their products are exact.
-    let rest = half_turns.ternary(NegMulAdd, x.float(3.140_625), x);
-    let rest = half_turns.ternary(NegMulAdd, x.float(507.0 / 524_288.0), rest);
-    half_turns.ternary(NegMulAdd, x.float(6.278_329_6e-7), rest).binary(Xor, flip.shifted(ShiftLeft, 31))
+    let rest = if x.fuses() {
+        half_turns.ternary(NegMulAdd, x.float(-8.742_278e-8), half_turns.ternary(NegMulAdd, x.float(PI), x))
+    } else {
+        // The large products must be exact, so their factors have twelve bits each.
+        let (high, most_of_pi) = (half_turns.binary(And, x.word(0xffff_f000)), x.float(3217.0 / 1024.0));
+        let rest = half_turns.binary(Sub, high).ternary(NegMulAdd, most_of_pi, high.ternary(NegMulAdd, most_of_pi, x));
+        half_turns.ternary(NegMulAdd, x.float(-8.908_91e-6), rest)
+    };
+    rest.binary(Xor, flip.shifted(ShiftLeft, 31))
 }
 
 /// The angle within a quarter turn of 0 that has the sine of `x`.
@@ -97,14 +110,14 @@ pub(super) fn reduced_sin<V: Value>(angle: V) -> V {
     tail.ternary(MulAdd, square.binary(Mul, angle), angle).with(Max, -1.0).with(Min, 1.0)
 }
 
-/// Exact for whole numbers. Gives 0 where the result would be denormal, and for NaN.
+/// Exact for whole numbers. Gives 0 for NaN, and where the result is denormal some number that small.
 #[inline(always)]
 pub(super) fn exp2<V: Value>(x: V) -> V {
     let x = x.with(Max, -127.0).with(Min, 128.0);
-    let biased = x.with(Add, ROUNDER + 127.0);
-    let fraction = x.binary(Sub, biased.with(Sub, ROUNDER + 127.0));
+    let whole = x.with(Add, ROUNDER);
+    let fraction = x.binary(Sub, whole.with(Sub, ROUNDER));
     let power = polynomial(fraction, [1.326_470_8e-3, 9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0]);
-    power.binary(Mul, biased.shifted(ShiftLeft, MANTISSA_BITS))
+    power.binary(IntAdd, whole.shifted(ShiftLeft, MANTISSA_BITS))
 }
 
 /// The logarithm of a number that is positive and finite. Exact for powers of two.
@@ -143,12 +156,12 @@ pub(super) fn log2_of_power<V: Value>(base: V, exponent: V) -> V {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::soft::simd::{Kernel, Level};
+    use crate::soft::simd::{Level, Vectorized};
 
     /// Gives the sine, the cosine, both exponentials and the logarithm of a number.
     struct All(f32);
 
-    impl Kernel for All {
+    impl Vectorized for All {
         type Output = [f32; 5];
 
         fn run<S: Lanes>(self, simd: S) -> [f32; 5] {
@@ -174,11 +187,23 @@ mod tests {
     }
 
     #[test]
+    fn large_angles_keep_their_sines_at_every_level() {
+        for level in Level::all() {
+            for x in (0..2000).map(|step| 1.0035_f32.powi(step) * if step % 2 == 0 { 1001.0 } else { -999.0 }) {
+                let [sin, cos, ..] = level.dispatch(All(x)).map(f64::from);
+                let (exact_sin, exact_cos) = f64::from(x).sin_cos();
+                assert!((sin - exact_sin).abs() < 1e-5 && (cos - exact_cos).abs() < 1e-5, "{level:?} {x}");
+            }
+        }
+    }
+
+    #[test]
     fn plain_and_extreme_arguments_give_plain_results() {
         for level in Level::all() {
             assert_eq!(level.dispatch(All(0.0)), [0.0, 1.0, 1.0, 0.0, f32::NEG_INFINITY]);
             assert_eq!(level.dispatch(All(1.0))[2..], [2.0, 1.0, 0.0]);
             assert_eq!(level.dispatch(All(-1e30))[2], 0.0);
+            assert!((level.dispatch(All(127.75))[2] / 127.75_f32.exp2() - 1.0).abs() < 1e-6);
             let [sin, cos, exp2, _, log2] = level.dispatch(All(2_f32.powi(100)));
             assert!(sin.abs() <= 1.0 && cos.abs() <= 1.0);
             assert_eq!([exp2, log2], [f32::INFINITY, 100.0]);

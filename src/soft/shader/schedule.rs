@@ -1,14 +1,16 @@
 //! The order of operations, and the form of each.
 //!
 //! An operation waits for its first user, so that its result can pass through the accumulator. In machine code a slow
-//! one does not, so that other work fills the time until its result is there.
+//! one does not, so that other work fills the time until its result is there. Look-ups that do not depend on each other
+//! follow each other directly, after all their arguments, because the processor cannot foresee what comes after one.
 
 use super::alu::Alu;
 use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, Step};
 use super::graph::{Built, Graph, Id, Kind};
+use super::routine::Routine;
 use super::table::FORMS;
 use crate::mem::List;
-use crate::soft::simd::native::Encoding;
+use crate::soft::simd::encoder::Encoding;
 
 /// Which of a shader's two programs is being made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +45,39 @@ pub(super) struct Task {
     pub operands: [Option<(Place, Id)>; 2],
 }
 
+/// A schedule as it grows.
+struct Order<'a, 's> {
+    part: &'a Part<'a, 's>,
+    is_placed: List<'s, bool>,
+    pending: List<'s, Id>,
+    tasks: List<'s, Task>,
+    accumulator: Option<Id>,
+}
+
+impl Order<'_, '_> {
+    fn place_arithmetic(&mut self, id: Id) -> Built<()> {
+        if self.part.is_arithmetic(id) { self.place(id) } else { Ok(()) }
+    }
+
+    /// Adds `root`, unless it is there, after the arithmetic that it still needs.
+    fn place(&mut self, root: Id) -> Built<()> {
+        if !core::mem::replace(&mut self.is_placed[root.index()], true) {
+            self.pending.push(root)?;
+        }
+        while let Some(&id) = self.pending.last() {
+            let is_missing = |&operand: &Id| !self.is_placed[operand.index()] && self.part.is_arithmetic(operand);
+            if let Some(operand) = self.part.graph.operands(id).iter().copied().filter(is_missing).min() {
+                self.is_placed[operand.index()] = true;
+                self.pending.push(operand)?;
+            } else {
+                self.pending.pop();
+                self.tasks.push(self.part.task(id, &mut self.accumulator))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl<'s> Part<'_, 's> {
     /// Whether `id` is a prepared word, and not a row.
     pub fn is_word(&self, id: Id) -> bool {
@@ -59,23 +94,59 @@ impl<'s> Part<'_, 's> {
     #[inline(never)]
     pub fn schedule(&self) -> Built<List<'s, Task>> {
         let graph = self.graph;
-        let mut waits = self.waiting()?;
-        let (mut tasks, mut pending) = (List::new(graph.scratch()), List::new(graph.scratch()));
-        let mut accumulator = None;
-        let roots = List::copied(graph.scratch(), &waits)?;
-        for root in graph.ids().filter(|&id| self.contains(id) && !roots[id.index()]) {
-            pending.push(root)?;
-            while let Some(&id) = pending.last() {
-                if let Some(operand) = graph.operands(id).iter().copied().filter(|id| waits[id.index()]).min() {
-                    waits[operand.index()] = false;
-                    pending.push(operand)?;
-                } else {
-                    pending.pop();
-                    tasks.push(self.task(id, &mut accumulator))?;
-                }
+        let waits = self.waiting()?;
+        let anchors = self.anchors()?;
+        let mut order = Order {
+            part: self,
+            is_placed: graph.table(false)?,
+            pending: List::new(graph.scratch()),
+            tasks: List::new(graph.scratch()),
+            accumulator: None,
+        };
+        for root in graph.ids().filter(|&id| self.contains(id) && !waits[id.index()]) {
+            if self.is_look_up(root) && !order.is_placed[root.index()] {
+                let mut arguments = self.series(root, &anchors).flat_map(|look_up| graph.operands(look_up));
+                arguments.try_for_each(|&argument| order.place_arithmetic(argument))?;
+                self.series(root, &anchors).try_for_each(|look_up| order.place(look_up))?;
             }
+            order.place(root)?;
         }
-        Ok(tasks)
+        Ok(order.tasks)
+    }
+
+    fn is_look_up(&self, id: Id) -> bool {
+        self.contains(id) && matches!(self.graph.kind(id), Kind::Call(Routine::Texture(_), _))
+    }
+
+    fn is_arithmetic(&self, id: Id) -> bool {
+        self.contains(id) && matches!(self.graph.kind(id), Kind::Alu(_))
+    }
+
+    /// For each node, the last that it depends on and that cannot be computed earlier, if there is one.
+    fn anchors(&self) -> Built<List<'s, Option<Id>>> {
+        let graph = self.graph;
+        let mut anchors = graph.table(None)?;
+        for id in graph.ids().filter(|&id| self.contains(id)) {
+            anchors[id.index()] = match graph.kind(id) {
+                Kind::Input(_) | Kind::Active => None,
+                Kind::Alu(_) => graph.operands(id).iter().filter_map(|operand| anchors[operand.index()]).max(),
+                _ => Some(id),
+            };
+        }
+        Ok(anchors)
+    }
+
+    /// The `first` look-up, and those after it whose arguments can be computed before it.
+    fn series(&self, first: Id, anchors: &[Option<Id>]) -> impl Iterator<Item = Id> {
+        /// More would take the rows out of the cache.
+        const LONGEST: usize = 16;
+        let graph = self.graph;
+        (first.0..graph.nodes.len() as u32)
+            .map(Id)
+            .take_while(move |&id| graph.node(id).block == graph.node(first).block)
+            .filter(|&id| self.is_look_up(id))
+            .take_while(move |&id| graph.operands(id).iter().all(|operand| anchors[operand.index()] < Some(first)))
+            .take(LONGEST)
     }
 
     /// Which nodes are put off until their first user.

@@ -5,6 +5,7 @@ use crate::csir::pass::{Hardening, harden};
 use crate::csir::{Error, Module, Space, Stage, place};
 use crate::mem::Boxed;
 use crate::platform::Host;
+use crate::soft::budget::Budget;
 use crate::{Limits, ScratchBlock, glsl};
 
 fn translate(text: &str, optimize: bool, limits: &Limits, variant: &Variant) -> Result<Boxed<Shader>, Error> {
@@ -33,34 +34,38 @@ fn shader(body: &str) -> Boxed<Shader> {
 
 /// The shader for the interpreter at each level, and as machine code at those that have any.
 fn at_each_level(body: &str, optimize: bool) -> Vec<(Level, Boxed<Shader>)> {
-    let native = Level::all().into_iter().filter_map(|level| Some((level, Some(Encoding::of(level)?))));
+    let jit = Level::all().into_iter().filter_map(|level| Some((level, Some(Encoding::of(level)?))));
     let translated = |(level, encoding): (_, Option<_>)| {
         let shader = translate(&source(body), optimize, &Limits::GENERAL, &Variant { encoding, ..Variant::WHOLE });
-        assert_eq!(shader.as_ref().unwrap().body.native.is_some(), encoding.is_some());
+        assert_eq!(shader.as_ref().unwrap().body.jit.is_some(), encoding.is_some());
         (level, shader.unwrap())
     };
-    Level::all().map(|level| (level, None)).into_iter().chain(native).map(translated).collect()
+    Level::all().map(|level| (level, None)).into_iter().chain(jit).map(translated).collect()
 }
 
-fn run(shader: &Shader, level: Level, active: u64, budget: u64) -> ([f32; LANES], Outcome) {
+fn budget(frame_work: u32) -> Budget {
+    Budget::new(Host::shared(), &Limits { frame_work, ..Limits::GENERAL })
+}
+
+fn run(shader: &Shader, level: Level, active: u64, budget: &Budget) -> ([f32; LANES], u64) {
     let mut workspace = Workspace::new(Host::shared());
     workspace.reserve(shader).unwrap();
     workspace.rows.iter_mut().for_each(|row| row.lanes_mut().fill(0xdead_beef));
     let uniforms: [Slot; 8] = core::array::from_fn(|at| [1, 10, 100, 1000].map(|unit| ((unit * at) as f32).to_bits()));
     let mut prepared = vec![0; shader.prepared_words()];
-    shader.prepare(level, &mut workspace, &uniforms, &mut prepared);
-    for port in shader.inputs() {
-        *workspace.rows[port.row as usize].lanes_mut() = core::array::from_fn(|lane| (lane as f32).to_bits());
+    shader.prepare(level, &mut workspace, &uniforms, Blocks::NONE, &mut prepared);
+    for io in shader.inputs() {
+        *workspace.rows[io.row as usize].lanes_mut() = core::array::from_fn(|lane| (lane as f32).to_bits());
     }
-    let outcome = level.dispatch(Batch {
+    let discarded = level.dispatch(Batch {
         shader,
         workspace: &mut workspace,
-        resources: &Resources { prepared: &prepared, textures: Textures::NONE },
+        resources: &Resources { prepared: &prepared, blocks: Blocks::NONE, textures: Textures::NONE },
         active,
-        budget,
+        meter: &mut Meter::new(budget),
     });
-    let row = shader.outputs().first().map_or(0, |port| port.row as usize);
-    (workspace.rows[row].lanes().map(f32::from_bits), outcome)
+    let row = shader.outputs().first().map_or(0, |io| io.row as usize);
+    (workspace.rows[row].lanes().map(f32::from_bits), discarded)
 }
 
 #[track_caller]
@@ -68,8 +73,8 @@ fn check(body: &str, expected: impl Fn(i32) -> i32) {
     for optimize in [false, true] {
         for (level, shader) in at_each_level(body, optimize) {
             let expected: [f32; LANES] = core::array::from_fn(|lane| expected(lane as i32) as f32);
-            let (results, native) = (run(&shader, level, u64::MAX, u64::MAX).0, shader.body.native.is_some());
-            assert_eq!(results, expected, "{level:?}, optimised: {optimize}, native: {native}");
+            let (results, jit) = (run(&shader, level, u64::MAX, &budget(u32::MAX)).0, shader.body.jit.is_some());
+            assert_eq!(results, expected, "{level:?}, optimised: {optimize}, jit: {jit}");
         }
     }
 }
@@ -102,6 +107,19 @@ fn integers_wrap_divide_and_shift() {
     });
     check("uint big = uint(x * 67108864.0); r = float(max(big, 0x90000000u)) / 67108864.0 + float(big < 5u);", |n| {
         n.max(36) + i32::from(n == 0)
+    });
+}
+
+#[test]
+fn the_halves_of_a_batch_reach_calls_apart_and_together() {
+    let body = "r = u[n & 7].x;
+        for (int i = 0; i < (n < 32 ? 2 : 5); i++) r += u[(n + i) & 7].y;
+        if (n < 32) { for (int i = 0; i < n; i++) r += u[i & 7].z; }
+        r += u[n / 8].w;";
+    check(body, |n| {
+        let first: i32 = (0..if n < 32 { 2 } else { 5 }).map(|i| 10 * ((n + i) & 7)).sum();
+        let second: i32 = (0..if n < 32 { n } else { 0 }).map(|i| 100 * (i & 7)).sum();
+        (n & 7) + first + second + 1000 * (n / 8)
     });
 }
 
@@ -162,7 +180,7 @@ fn arrays_take_an_index_from_each_lane() {
 #[test]
 fn a_derivative_in_a_branch_shows_nothing_that_an_earlier_shader_left() {
     let shader = shader("if (n % 2 == 0) { float v; do v = sin(x + r++); while (r < 3.0 * v); r = dFdx(v); }");
-    assert!(run(&shader, Level::Portable, u64::MAX, u64::MAX).0.iter().all(|result| result.abs() <= 2.0));
+    assert!(run(&shader, Level::Portable, u64::MAX, &budget(u32::MAX)).0.iter().all(|result| result.abs() <= 2.0));
 }
 
 #[test]
@@ -172,7 +190,7 @@ fn a_variant_for_discards_computes_nothing_else() {
     let shader = translate(&body, true, &Limits::GENERAL, &variant).unwrap();
     assert!(shader.outputs().is_empty() && shader.body.calls.is_empty());
     for level in Level::all() {
-        assert_eq!(run(&shader, level, !0xf, u64::MAX).1.discarded, 0xaaaa_aaaa_aaaa_aaa0);
+        assert_eq!(run(&shader, level, !0xf, &budget(u32::MAX)).1, 0xaaaa_aaaa_aaaa_aaa0);
     }
 }
 
@@ -180,19 +198,29 @@ fn a_variant_for_discards_computes_nothing_else() {
 fn uniform_work_is_hoisted_and_a_chain_stays_in_registers() {
     let shader = shader("r = clamp(x * sin(u[1].x) + length(u[2]), 0.0, 1.0);");
     assert!(shader.body.calls.is_empty());
-    let steps = shader.body.tape.payloads().map(|action| forms::Form::of(action.opcode.into()).steps.len());
+    let steps = shader.body.bytecode.payloads().map(|action| forms::Form::of(action.opcode.into()).steps.len());
     assert_eq!(steps.sum::<usize>(), 3);
-    assert!(shader.body.tape.payloads().len() < 3);
+    assert!(shader.body.bytecode.payloads().len() < 3);
 }
 
 #[test]
 fn loops_cost_what_active_lanes_need_and_stop_at_the_budget() {
-    let loops = ["while (r < x * 100.0) r++;", "while (r < x * 100.0) r += 1.0 + u[n & int(r)].x * 1e-9;"];
+    let loops = ["while (r < x * 200.0) r++;", "while (r < x * 200.0) r += 1.0 + u[n & int(r)].x * 1e-9;"];
     for (level, shader) in loops.into_iter().flat_map(|body| at_each_level(body, true)) {
-        let work = |active, budget| run(&shader, level, active, budget).1.work;
-        assert!(work(0b11, u64::MAX) * 20 < work(u64::MAX, u64::MAX));
-        assert!((10_001..20_000).contains(&work(u64::MAX, 10_000)));
+        let work = |active, frame_work| {
+            let budget = budget(frame_work);
+            run(&shader, level, active, &budget);
+            budget.spent()
+        };
+        assert!(work(0b11, u32::MAX) * 20 < work(u64::MAX, u32::MAX));
+        assert!((1_000_000..1_010_000).contains(&work(u64::MAX, 1)));
     }
+}
+
+#[test]
+fn a_loop_goes_on_after_each_slice_of_the_budget() {
+    let body = "for (int i = 0; i < 40000 + n; i++) r += float(i & 1) + float(i & 2);";
+    check(body, |n| (0..40000 + n).map(|i| i & 3).sum());
 }
 
 #[test]
@@ -216,29 +244,37 @@ fn machine_code_keeps_more_values_than_it_has_registers_or_tracks_rows() {
 fn functions_in_machine_code_give_the_bits_of_the_interpreter() {
     for function in ["sin(v)", "cos(v)", "exp2(v)", "log2(v)", "pow(v, 1.7)", "pow(u[3].x, v)", "pow(x, v) + sin(r)"] {
         let shaders = at_each_level(&format!("float v = (x - 20.0) * 0.37 / (60.0 - x); r = {function};"), true);
-        let bits =
-            |(level, shader): &(Level, Boxed<Shader>)| run(shader, *level, u64::MAX, u64::MAX).0.map(f32::to_bits);
-        let (interpreted, native) = shaders.split_at(Level::all().len());
-        assert!(native.iter().rev().map(bits).eq(interpreted.iter().rev().take(native.len()).map(bits)), "{function}");
+        let bits = |(level, shader): &(Level, Boxed<Shader>)| {
+            run(shader, *level, u64::MAX, &budget(u32::MAX)).0.map(f32::to_bits)
+        };
+        let (interpreted, jit) = shaders.split_at(Level::all().len());
+        assert!(jit.iter().rev().map(bits).eq(interpreted.iter().rev().take(jit.len()).map(bits)), "{function}");
     }
 }
 
 #[test]
 fn code_for_wider_registers_than_the_kernel_saves_is_not_run() {
     for (level, shader) in at_each_level("r = 2.0 * x;", true) {
-        struct Suits<'a>(&'a native::Native);
-        impl crate::soft::simd::Kernel for Suits<'_> {
+        struct Suits<'a>(&'a jit::JitProgram);
+        impl crate::soft::simd::Vectorized for Suits<'_> {
             type Output = bool;
 
             fn run<S: Lanes>(self, simd: S) -> bool {
                 self.0.suits(simd)
             }
         }
-        let Some(native) = &shader.body.native else { continue };
+        let Some(jit) = &shader.body.jit else { continue };
         for other in Level::all() {
-            assert_eq!(other.dispatch(Suits(native)), Encoding::of(other) == Encoding::of(level));
+            assert_eq!(other.dispatch(Suits(jit)), Encoding::of(other) == Encoding::of(level));
         }
     }
+}
+
+#[test]
+fn only_the_uniforms_that_an_index_can_reach_are_copied() {
+    assert_eq!(shader("r = u[(n & 1) + 5].y;").tables.indexed_slots, 5..7);
+    assert_eq!(shader("r = u[n].y;").tables.indexed_slots, 0..8);
+    check("r = u[(n & 1) + 5].y + u[min(uint(n), 2u) * 2u + 1u].x;", |n| 10 * (n % 2 + 5) + n.min(2) * 2 + 1);
 }
 
 #[test]

@@ -3,19 +3,23 @@
 use super::allocate::Allocation;
 use super::alu::Alu;
 use super::assemble::{Instruction, assemble};
-use super::graph::{Built, Graph, Id, Kind};
-use super::native::Native;
+use super::graph::{Built, Graph, Id, Kind, UniformWord};
+use super::jit::JitProgram;
+use super::pattern::TintPattern;
+use super::ranges::indexed_slots;
 use super::routine::Routine;
 use super::scalarize::Scalarized;
 use super::schedule::{Part, Phase};
-use super::{Port, PreparedLayout, Shader, Signal, Variant};
+use super::{BlockWord, IoScalar, PreparedLayout, Shader, Signal, Tables, Variant};
 use crate::Limits;
-use crate::csir::Error;
 use crate::csir::pass::HardenedModule;
-use crate::mem::{Boxed, Buffer, List};
+use crate::csir::{BuiltIn, Error};
+use crate::mem::{Boxed, HeapVec, List};
 use crate::platform::Platform;
 use crate::soft::simd::RowId;
-use crate::soft::simd::native::Encoding;
+use crate::soft::simd::encoder::Encoding;
+
+const LOOP_OVERRUN: Signal = Signal::BuiltIn(BuiltIn::LoopOverrun);
 
 impl Shader {
     pub fn new(
@@ -31,8 +35,8 @@ impl Shader {
         // Up here, where the stack has room for it.
         if let Some(encoding) = variant.encoding {
             let Self { body, outputs, discarded, .. } = &mut *shader;
-            let results = &mut outputs.iter().map(|port| port.row).chain(*discarded);
-            body.native = Native::new(platform, encoding, (code, &body.calls), results)?;
+            let results = &mut outputs.iter().map(|io| io.row).chain(*discarded);
+            body.jit = JitProgram::new(platform, encoding, code, &body.calls, results)?;
         }
         Ok(shader)
     }
@@ -52,16 +56,11 @@ impl Shader {
         let live = &graph.live(&results)?;
         let find = |wanted: fn(Kind) -> bool| graph.ids().find(|&id| live[id.index()] && wanted(graph.kind(id)));
 
-        let indexed = find(|kind| matches!(kind, Kind::Call(Routine::UniformSlot { .. }, _))).map(|id| graph.kind(id));
         let mut layout = PreparedLayout {
-            indexed_words: if let Some(Kind::Call(Routine::UniformSlot { words }, _)) = indexed {
-                words as usize
-            } else {
-                0
-            },
-            constants: Buffer::new(platform),
-            uniforms: Buffer::new(platform),
-            computed: Buffer::new(platform),
+            constants: HeapVec::new(platform),
+            uniforms: HeapVec::new(platform),
+            block_words: HeapVec::new(platform),
+            computed: HeapVec::new(platform),
         };
         let hoisted = hoisted(graph, live)?;
         let words = number_words(graph, live, &hoisted, &mut layout)?;
@@ -77,11 +76,21 @@ impl Shader {
             prologue,
             body,
             layout,
-            tables: Buffer::copied(platform, &stage.tables)?,
-            inputs: ports(platform, &stage.inputs, &rows)?,
-            outputs: ports(platform, &stage.outputs, &rows)?,
+            tables: Tables {
+                constants: HeapVec::copied(platform, &stage.tables)?,
+                indexed_slots: indexed_slots(graph, live, stage.uniform_slots)?,
+            },
+            inputs: io_scalars(platform, &stage.inputs, &rows)?,
+            outputs: io_scalars(platform, &stage.outputs, &rows)?,
             active: find(|kind| kind == Kind::Active).and_then(row_of),
             discarded: stage.discarded.and_then(row_of),
+            overrun: stage
+                .outputs
+                .iter()
+                .find(|(io, _)| io.signal == LOOP_OVERRUN)
+                .and_then(|&(_, value)| row_of(value)),
+            indexes_blocks: find(|kind| matches!(kind, Kind::Call(Routine::BlockSlot(_), _))).is_some(),
+            pattern: TintPattern::find(graph, &stage.outputs, &words, &rows).filter(|_| stage.discarded.is_none()),
             takes_derivatives: find(|kind| matches!(kind, Kind::Alu(Alu::Dfdx | Alu::Dfdy))).is_some(),
         };
         Ok(Boxed::new(platform, shader)?)
@@ -120,9 +129,15 @@ fn number_words<'s>(
         }
     }
     for (id, kind) in live_nodes() {
-        if let Kind::Uniform(source) = kind {
+        if let Kind::Uniform(UniformWord { block: None, word }) = kind {
             number(id);
-            layout.uniforms.push(source)?;
+            layout.uniforms.push(word)?;
+        }
+    }
+    for (id, kind) in live_nodes() {
+        if let Kind::Uniform(UniformWord { block: Some(block), word }) = kind {
+            number(id);
+            layout.block_words.push(BlockWord { block, word })?;
         }
     }
     hoisted.iter().for_each(|&id| number(id));
@@ -130,14 +145,14 @@ fn number_words<'s>(
 }
 
 /// Those of `all` that have a row, in order.
-fn ports(platform: &'static dyn Platform, all: &[(Port, Id)], rows: &Allocation) -> Built<Buffer<Port>> {
-    let order = |port: &Port| match port.signal {
-        Signal::Location(location) => (false, location, port.component),
-        Signal::BuiltIn(built_in) => (true, built_in as u8, port.component),
+fn io_scalars(platform: &'static dyn Platform, all: &[(IoScalar, Id)], rows: &Allocation) -> Built<HeapVec<IoScalar>> {
+    let order = |io: &IoScalar| match io.signal {
+        Signal::Location(location) => (false, location, io.component),
+        Signal::BuiltIn(built_in) => (true, built_in as u8, io.component),
     };
-    let mut ports = Buffer::new(platform);
-    for port in all.iter().filter_map(|&(port, value)| Some(Port { row: rows.value(value)? as RowId, ..port })) {
-        ports.insert_in_order(port, order)?;
+    let mut io_scalars = HeapVec::new(platform);
+    for io in all.iter().filter_map(|&(io, value)| Some(IoScalar { row: rows.value(value)? as RowId, ..io })) {
+        io_scalars.insert_in_order(io, order)?;
     }
-    Ok(ports)
+    Ok(io_scalars)
 }

@@ -1,5 +1,7 @@
 //! Loads from a different place for each lane. An offset that is out of range reads from some other place in the bytes.
 
+use core::ops::Range;
+
 use super::{I32, Lanes, Row, VECTORS, Words};
 
 /// `bytes`, or zeros if they are too few, and the last offset with `N` bytes to read.
@@ -25,13 +27,19 @@ impl<'a, S: Lanes, const N: usize> Places<'a, S, N> {
         Self { simd: offsets.1, bytes, offsets: room }
     }
 
+    /// The same places in other `bytes`, which are at least as many.
+    #[inline(always)]
+    pub fn moved_to(self, bytes: &'a [u8]) -> Self {
+        Self { bytes: &bytes[..self.bytes.len()], ..self }
+    }
+
     #[inline(always)]
     pub fn offsets(self) -> I32<S> {
         self.simd.load_int(self.offsets)
     }
 
     #[inline(always)]
-    fn at(self, lane: usize) -> &'a [u8; N] {
+    pub fn at(self, lane: usize) -> &'a [u8; N] {
         // SAFETY: `N` bytes follow each offset. Reading that as volatile keeps it in memory: eight loads are cheaper
         // than taking a register apart.
         unsafe { &*self.bytes.as_ptr().add((&raw const self.offsets.0[lane]).read_volatile() as usize).cast() }
@@ -73,38 +81,59 @@ impl<S: Lanes> Places<'_, S, 16> {
     }
 }
 
-impl<S: Lanes> Places<'_, S, 32> {
-    /// The eight words at the place of one lane.
-    #[inline(always)]
-    pub fn vector(self, lane: usize) -> I32<S> {
-        self.simd.load_unaligned(self.at(lane))
-    }
-}
-
 /// The places of several rows of offsets, checked ahead, so that loads need not wait for that.
 pub(crate) struct RowPlaces<'a, S, const N: usize> {
     simd: S,
     bytes: &'a [u8],
     rows: &'a [Row],
+    /// The vectors that were checked have the bits of `first`, and any of `others`.
     first: usize,
+    others: usize,
 }
 
 impl<'a, S: Lanes, const N: usize> RowPlaces<'a, S, N> {
-    /// For the span of `rows` that has `vector`.
+    /// For one or both `spans` of `rows`.
     #[inline(always)]
-    pub fn new(simd: S, bytes: &'a [u8], rows: &'a mut [Row], vector: usize) -> Self {
-        let ((bytes, last), first) = (readable::<N>(bytes), vector % VECTORS / S::SPAN * S::SPAN);
+    pub fn new(simd: S, bytes: &'a [u8], rows: &'a mut [Row], spans: Range<usize>) -> Self {
+        let (bytes, last) = readable::<N>(bytes);
+        let (first, count) = if spans.len() == 1 { (spans.start * S::SPAN % VECTORS, S::SPAN) } else { (0, VECTORS) };
         for row in &mut *rows {
-            for offsets in &mut row.0[first..][..S::SPAN] {
-                *offsets = simd.load_int(offsets).confine(last).words();
+            for span in row.0[first..][..count].chunks_exact_mut(S::SPAN) {
+                for vector in 0..S::SPAN {
+                    span[vector] = simd.load_int(&span[vector]).confine(last).words();
+                }
             }
         }
-        Self { simd, bytes, rows, first }
+        Self { simd, bytes, rows, first, others: count - 1 }
     }
 
     #[inline(always)]
     pub fn get(&self, row: usize, vector: usize) -> Places<'a, S, N> {
-        Places { simd: self.simd, bytes: self.bytes, offsets: &self.rows[row].0[self.first + vector % S::SPAN] }
+        let offsets = &self.rows[row].0[(self.first | vector & self.others) % VECTORS];
+        Places { simd: self.simd, bytes: self.bytes, offsets }
+    }
+}
+
+/// The places of a batch's offsets, checked ahead.
+pub(crate) struct BatchPlaces<'a, S, const N: usize> {
+    simd: S,
+    bytes: &'a [u8],
+    offsets: &'a [Words; VECTORS],
+}
+
+impl<'a, S: Lanes, const N: usize> BatchPlaces<'a, S, N> {
+    #[inline(always)]
+    pub fn new(simd: S, bytes: &'a [u8], offsets: &'a mut [Words; VECTORS]) -> Self {
+        let (bytes, last) = readable::<N>(bytes);
+        for vector in 0..VECTORS {
+            offsets[vector] = simd.load_int(&offsets[vector]).confine(last).words();
+        }
+        Self { simd, bytes, offsets }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, vector: usize) -> Places<'a, S, N> {
+        Places { simd: self.simd, bytes: self.bytes, offsets: &self.offsets[vector % VECTORS] }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use zerocopy::{Immutable, IntoBytes};
 
-use super::{F32, I32, Kernel, VECTORS, WIDTH, Words, apart};
+use super::{F32, I32, VECTORS, Vectorized, WIDTH, Words, apart};
 
 /// The mask for each byte.
 static MASKS: [Words; 256] = {
@@ -28,11 +28,17 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// 256 bits, of any meaning.
     type Raw: Copy;
 
-    /// How many vectors fill half of the registers.
+    /// How many vectors fill half of the registers: those of a row, or half of them.
     const SPAN: usize = 4;
 
     /// Whether vectors are known to live in registers, so that much unrolled code pays.
     const IN_REGISTERS: bool = true;
+
+    /// Whether a row fits into half of the registers.
+    const IS_WIDE: bool = Self::IN_REGISTERS && Self::SPAN == VECTORS;
+
+    /// Whether [`mul_add`](Self::mul_add) and its kin round only once.
+    const FUSES: bool = false;
 
     /// `value` in every lane.
     #[inline(always)]
@@ -76,6 +82,11 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         I32(self.load_halves(low, high), self)
     }
 
+    #[inline(always)]
+    fn quarters(self, quarters: [&[u8; 8]; 4]) -> I32<Self> {
+        I32(self.load_quarters(quarters), self)
+    }
+
     /// Eight words, wherever they lie.
     #[inline(always)]
     fn load_unaligned<T: IntoBytes + Immutable, const N: usize>(self, items: &[T; N]) -> I32<Self> {
@@ -95,7 +106,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn load_twice(self, words: &Words) -> F32<Self> {
         let both = self.load_int(words);
-        if const { Self::SPAN == VECTORS } { both } else { both.low_halves(both) }.as_float()
+        if Self::IS_WIDE { both } else { both.low_halves(both) }.as_float()
     }
 
     /// The mask of the lanes whose bit is set.
@@ -104,19 +115,25 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         self.load_int(&MASKS[usize::from(bits)])
     }
 
-    /// Runs `kernel` in a function of its own, which all its callers share.
+    /// Runs `task` in a function of its own, which all its callers share.
     #[inline(always)]
-    fn enter<K: Kernel>(self, kernel: K) -> K::Output {
-        apart!(self.outlined(kernel.run(self)))
+    fn enter<K: Vectorized>(self, task: K) -> K::Output {
+        apart!(self.outlined(task.run(self)))
     }
 
     /// Runs `work`, an `#[inline(always)]` closure, in a function of its own that has these instructions.
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R;
 
-    /// Runs `work` in place, but outlined where vectors live on the stack, so that it shares that with other work.
+    /// Runs `work` in place. Where vectors live on the stack, as in any debug build, it is outlined to share that.
     #[inline(always)]
     fn confined<R>(self, work: impl FnOnce() -> R) -> R {
-        if const { Self::IN_REGISTERS } { work() } else { self.outlined(work) }
+        if const { Self::IN_REGISTERS && !cfg!(debug_assertions) } { work() } else { self.outlined(work) }
+    }
+
+    /// Runs a little `work` in place, since a call would take as long. Only a debug build has to outline it.
+    #[inline(always)]
+    fn briefly<R>(self, work: impl FnOnce() -> R) -> R {
+        if cfg!(debug_assertions) { self.outlined(work) } else { work() }
     }
 
     fn splat(self, word: u32) -> Self::Raw;
@@ -126,6 +143,8 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     fn words(self, a: Self::Raw) -> Words;
     /// The top bit of each lane.
     fn sign_bits(self, a: Self::Raw) -> u8;
+    /// The top bit of each byte.
+    fn sign_bits_8(self, a: Self::Raw) -> u32;
     /// In each half, two lanes of `a` and then two of `b`, each chosen by two bits of `PICKS`, from the lowest.
     fn shuffle<const PICKS: i32>(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     /// Rearranges each four 16-bit parts, likewise.
@@ -134,6 +153,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     fn shift_left(self, a: Self::Raw, count: u32) -> Self::Raw;
     fn shift_right(self, a: Self::Raw, count: u32) -> Self::Raw;
     fn shift_right_signed(self, a: Self::Raw, count: u32) -> Self::Raw;
+    fn shift_left_16(self, a: Self::Raw, count: u32) -> Self::Raw;
     fn shift_right_16(self, a: Self::Raw, count: u32) -> Self::Raw;
 
     operations! {
@@ -169,9 +189,29 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         equal(a, b);
         greater(a, b);
 
+        add_8(a, b);
+        /// Of unsigned bytes.
+        add_saturating_8(a, b);
+        /// Of unsigned bytes.
+        sub_saturating_8(a, b);
+        min_unsigned_8(a, b);
+        max_unsigned_8(a, b);
+        equal_8(a, b);
+        zip_low_8(a, b);
+        zip_high_8(a, b);
+
+        add_16(a, b);
+        /// Of unsigned parts.
+        add_saturating_16(a, b);
+        /// Of unsigned parts.
+        sub_saturating_16(a, b);
+        mul_16(a, b);
+        zip_low_16(a, b);
+        zip_high_16(a, b);
         sub_16(a, b);
         min_16(a, b);
         max_16(a, b);
+        equal_16(a, b);
         greater_16(a, b);
         mul_high_unsigned_16(a, b);
         /// In each lane, the sum of the products of its two signed 16-bit parts.
@@ -207,6 +247,35 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn neg_mul_add(self, a: Self::Raw, b: Self::Raw, c: Self::Raw) -> Self::Raw {
         self.sub_float(c, self.mul_float(a, b))
+    }
+
+    /// The half floats in the low and in the high 16 bits of each lane.
+    #[inline(always)]
+    fn unpack_halves(self, a: Self::Raw) -> [Self::Raw; 2] {
+        [I32(a, self).decode_half().0, I32(a, self).shr_unsigned(16).decode_half().0]
+    }
+
+    /// The reverse, rounded to even.
+    #[inline(always)]
+    fn pack_halves(self, low: Self::Raw, high: Self::Raw) -> Self::Raw {
+        (F32(low, self).encode_half() | F32(high, self).encode_half() << 16).0
+    }
+
+    /// In each lane, a byte for each of four numbers from 0 to 1. What is negative or NaN becomes 0.
+    #[inline(always)]
+    fn pack_bytes(self, channels: [F32<Self>; 4]) -> I32<Self> {
+        let mut bytes = [self.int(0); 4];
+        for at in 0..4 {
+            bytes[at] = (self.float(1.0).min(channels[at]) * 255.0).round_to_int();
+        }
+        bytes[0].pack_16(bytes[1]).pack_8(bytes[2].pack_16(bytes[3])).transpose_8()
+    }
+
+    /// The highest byte of each lane, in all four of its bytes.
+    #[inline(always)]
+    fn spread_top_byte(self, a: Self::Raw) -> Self::Raw {
+        let odd = self.shuffle_16::<0b11_11_01_01>(self.shift_right_16(a, 8));
+        self.or(odd, self.shift_left_16(odd, 8))
     }
 
     #[inline(always)]

@@ -11,29 +11,34 @@
 
 #![allow(unsafe_code)]
 
+mod bytecode;
+pub(crate) mod encoder;
 mod gather;
 mod lanes;
-pub(crate) mod native;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+mod operands;
 mod portable;
 mod prefetch;
 mod rows;
-mod tape;
+mod small_float;
 mod vector;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
 
-pub(crate) use gather::{Places, RowPlaces, transpose};
+pub(crate) use bytecode::{Bytecode, Decoder, MOST_ROWS, MOST_WORDS, Names};
+pub(crate) use gather::{BatchPlaces, Places, RowPlaces, transpose};
 pub(crate) use lanes::Lanes;
+pub(crate) use operands::{OperandIds, Operands};
 pub(crate) use portable::Portable;
 pub(crate) use prefetch::{CACHE_LINE, prefetch};
-pub(crate) use rows::{LANES, Operands, Row, RowId, SharedRow, SharedRows, VECTORS};
-pub(crate) use tape::{Head, MOST_ROWS, MOST_WORDS, Names, Tape};
+pub(crate) use rows::{LANES, Row, RowId, SharedArray, SharedRow, SharedRows, VECTORS};
 pub(crate) use vector::{F32, I32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::platform::Simd;
 
-/// [`Lanes::outlined`] or [`Lanes::confined`] of an expression.
+/// [`Lanes::outlined`], [`Lanes::confined`] or [`Lanes::briefly`] of an expression.
 macro_rules! apart {
     ($simd:ident.$method:ident($work:expr)) => {
         $simd.$method(
@@ -52,6 +57,10 @@ pub(crate) const WIDTH: usize = 8;
 #[repr(C, align(32))]
 pub(crate) struct Words(pub [u32; WIDTH]);
 
+/// Code was given fewer rows or words than it names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TooSmall;
+
 /// The numbers of the bits that are set, from the lowest.
 pub(crate) struct Bits(pub u32);
 
@@ -67,7 +76,7 @@ impl Iterator for Bits {
 }
 
 /// Work that can be compiled for each instruction set.
-pub(crate) trait Kernel {
+pub(crate) trait Vectorized {
     type Output;
 
     /// Must be `#[inline(always)]`.
@@ -82,33 +91,48 @@ pub(crate) enum Level {
     Sse2(x86::Sse2),
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx2(x86::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon(neon::Neon),
 }
 
 impl Level {
-    /// The best that the processor has, up to `cap`. In a virtual machine this takes microseconds: keep the result.
+    /// The best that the processor has, up to `cap`.
     pub fn detect(cap: Simd) -> Self {
         match cap {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Simd::Sse2 => Self::Sse2(x86::Sse2),
+            Simd::Sse2 | Simd::Neon => Self::Sse2(x86::Sse2),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Simd::Avx2 => x86::Avx2::detect().map_or(Self::Sse2(x86::Sse2), Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Simd::Sse2 | Simd::Avx2 | Simd::Neon => Self::Neon(neon::Neon),
             _ => Self::Portable,
         }
     }
 
-    /// Runs `kernel` on this instruction set.
+    /// Runs `task` on this instruction set.
     #[inline(always)]
-    pub fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
+    pub fn dispatch<K: Vectorized>(self, task: K) -> K::Output {
         match self {
-            // A kernel that is built with SSE2 has it in all its code, and is spared a third copy of ours.
+            // A kernel that is built with SSE2 or NEON has it in all its code, and is spared another copy of ours.
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(any(test, feature = "std"))))]
-            Self::Portable => x86::Sse2.enter(kernel),
-            #[cfg(any(test, feature = "std", not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-            Self::Portable => Portable.enter(kernel),
+            Self::Portable => x86::Sse2.enter(task),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", not(any(test, feature = "std"))))]
+            Self::Portable => neon::Neon.enter(task),
+            #[cfg(any(
+                test,
+                feature = "std",
+                not(any(
+                    all(target_arch = "x86_64", target_feature = "sse2"),
+                    all(target_arch = "aarch64", target_feature = "neon")
+                ))
+            ))]
+            Self::Portable => Portable.enter(task),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Self::Sse2(simd) => simd.enter(kernel),
+            Self::Sse2(simd) => simd.enter(task),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Self::Avx2(simd) => simd.enter(kernel),
+            Self::Avx2(simd) => simd.enter(task),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon(simd) => simd.enter(task),
         }
     }
 
@@ -128,7 +152,7 @@ mod tests {
     /// Gives the result of each operation that must be the same at all levels.
     struct Everything([f32; 8], [f32; 8]);
 
-    impl Kernel for Everything {
+    impl Vectorized for Everything {
         type Output = Vec<(&'static str, Words)>;
 
         fn run<S: Lanes>(self, simd: S) -> Self::Output {
@@ -142,11 +166,16 @@ mod tests {
                 x + y, x - y, x * y, x / (y.abs() + 1.0), x.min(y), x.max(y), x.abs().sqrt(), x.floor() + 0.0,
                 x.round() + 0.0, x.lt(y), x.le(y), x.eq(y), x.truncate_to_int(), x.round_to_int(), a.to_float(),
                 x.dfdx(), x.dfdy(), a + b, a - b, a * b, a & b, a | b, a ^ b, a.not_and(b), a.eq(b), a.gt(b), a << 3,
-                a >> 5, a.shr_unsigned(7), a.min(b), a.max(b), a.greater_16(b), a.if_else(x.lt(y), b),
+                a >> 5, a.shr_unsigned(7), a.min(b), a.max(b), a.greater_16(b), a.eq_16(b), a.if_else(x.lt(y), b),
                 simd.mask(a.sign_bits()), a.sub_16(b), a.min_16(b), a.max_16(b), a.if_sign_else(b, b + 1),
                 a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
                 (a >> 15).pack_16(b), a.pack_8(b >> 23), a.transpose_8(), a.zip_low_32(b), a.zip_high_32(b),
                 a.low_halves(b), a.high_halves(b), a.swap_middle(), a.shuffle::<0b01_11_00_10>(b),
+                a.add_8(b), a.add_saturating_8(b), a.sub_saturating_8(b), a.min_unsigned_8(b), a.max_unsigned_8(b),
+                a.equal_8(b), a.zip_low_8(b), a.zip_high_8(b), a.add_16(b), a.add_saturating_16(b), a.mul_16(b),
+                a.sub_saturating_16(b), a.zip_low_16(b), a.zip_high_16(b), a.shl_16(3), a.spread_top_byte(),
+                simd.pack_bytes([x, y, x * 0.1, y * 0.003]),
+                simd.int(a.sign_bits_8().cast_signed()),
                 a.shuffle_16::<0b01_11_00_10>(), places.gather(bytes), places.gather2(bytes)[1],
                 places.gather4(bytes)[2], I32::load_strided(simd, bytes, 3, 5).unwrap()[1]
             }

@@ -4,7 +4,7 @@ use core::array::from_fn;
 
 use zerocopy::transmute;
 
-use super::{Lanes, Words};
+use super::{F32, I32, Lanes, VECTORS, Words};
 
 /// No vector instructions.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,21 @@ macro_rules! each_lane {
                 $result
             });
             transmute!(lanes)
+        }
+    )*};
+}
+
+/// The same for each 16-bit part, widened from a `$part`. Lanes stay whole words, which compilers handle best.
+macro_rules! each_part {
+    ($part:ty: $($name:ident($($operand:ident),*) = $result:expr;)*) => {$(
+        #[inline]
+        fn $name(self, $($operand: Raw),*) -> Raw {
+            let part = |$($operand: i32),*| -> i32 { $result };
+            from_fn(|lane| {
+                let low = part($(i32::from($operand[lane] as $part)),*);
+                let high = part($(i32::from(($operand[lane] >> 16) as $part)),*);
+                (low & 0xffff | high << 16).cast_unsigned()
+            })
         }
     )*};
 }
@@ -46,19 +61,39 @@ fn mask(holds: bool) -> i32 {
 
 #[inline]
 fn to_int(value: f32) -> i32 {
-    if value.abs() < 2_147_483_648.0 { value as i32 } else { i32::MIN }
+    let fitting = if value.abs() < 2_147_483_648.0 { value } else { i32::MIN as f32 };
+    // SAFETY: it is finite, and in range. A cast that saturates takes several branches.
+    unsafe { fitting.to_int_unchecked() }
 }
 
-/// Adding 2^23 leaves no room for a fraction.
+/// `core` has no square root, and `libm`'s takes sixty instructions. Its feature that mends that would also run AVX
+/// instructions in kernels that do not save their registers.
+#[inline]
+fn sqrt(value: f32) -> f32 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    libm::sqrtf(value)
+}
+
+/// Adding this leaves no room for a fraction.
+const WHOLE: f32 = 8_388_608.0;
+
+/// What to add to `value` and to take away again, to round it.
+#[inline]
+fn rounder(value: f32) -> f32 {
+    if value.abs() < WHOLE { WHOLE.copysign(value) } else { 0.0 }
+}
+
 #[inline]
 fn round(value: f32) -> f32 {
-    const WHOLE: f32 = 8_388_608.0;
-    if value.abs() < WHOLE { (value.abs() + WHOLE - WHOLE).copysign(value) } else { value }
+    (value + rounder(value) - rounder(value)).copysign(value)
 }
 
 impl Lanes for Portable {
     type Raw = Raw;
 
+    const SPAN: usize = VECTORS;
     const IN_REGISTERS: bool = false;
 
     #[inline(never)]
@@ -74,6 +109,11 @@ impl Lanes for Portable {
     #[inline]
     fn load(self, words: &Words) -> Raw {
         words.0
+    }
+
+    #[inline]
+    fn load_to_update(self, words: &Words) -> I32<Self> {
+        self.load_int(words)
     }
 
     #[inline]
@@ -97,15 +137,23 @@ impl Lanes for Portable {
     }
 
     #[inline]
+    fn sign_bits_8(self, a: Raw) -> u32 {
+        let bytes: [u8; 32] = transmute!(a);
+        bytes.iter().rfold(0, |bits, byte| bits << 1 | u32::from(byte >> 7))
+    }
+
+    #[inline]
     fn shuffle<const PICKS: i32>(self, a: Raw, b: Raw) -> Raw {
         from_fn(|lane| [a, b][lane / 2 % 2][(lane & 4) + (PICKS as usize >> (lane % 4 * 2) & 3)])
     }
 
     #[inline]
     fn shuffle_16<const PICKS: i32>(self, a: Raw) -> Raw {
-        let parts: [u16; 16] = transmute!(a);
-        let picked: [u16; 16] = from_fn(|at| parts[(at & !3) + (PICKS as usize >> (at % 4 * 2) & 3)]);
-        transmute!(picked)
+        let part = |lane: usize, at: usize| {
+            let pick = PICKS as usize >> (4 * (lane % 2) + 2 * at) & 3;
+            a[(lane & !1) + pick / 2] >> (16 * (pick % 2)) & 0xffff
+        };
+        from_fn(|lane| part(lane, 0) | part(lane, 1) << 16)
     }
 
     #[inline]
@@ -124,9 +172,28 @@ impl Lanes for Portable {
     }
 
     #[inline]
+    fn shift_left_16(self, a: Raw, count: u32) -> Raw {
+        self.and(self.shift_left(a, count), self.splat(u32::from(u16::MAX.unbounded_shl(count)) * 0x1_0001))
+    }
+
+    #[inline]
     fn shift_right_16(self, a: Raw, count: u32) -> Raw {
-        let parts: [u16; 16] = transmute!(a);
-        transmute!(parts.map(|part| part.unbounded_shr(count)))
+        self.and(self.shift_right(a, count), self.splat(u32::from(u16::MAX.unbounded_shr(count)) * 0x1_0001))
+    }
+
+    #[inline]
+    fn spread_top_byte(self, a: Raw) -> Raw {
+        a.map(|lane| (lane >> 24) * 0x0101_0101)
+    }
+
+    #[inline(always)]
+    fn pack_bytes(self, channels: [F32<Self>; 4]) -> I32<Self> {
+        let mut bytes = self.int(0);
+        for at in 0..4 {
+            let byte = (channels[at].clamp(0.0, 1.0) * 255.0 + WHOLE).as_int() & 0xff;
+            bytes = bytes | byte << (8 * at as u32);
+        }
+        bytes
     }
 
     each_lane! { f32, 8:
@@ -136,14 +203,14 @@ impl Lanes for Portable {
         div_float(a, b) = a / b;
         min_float(a, b) = if a < b { a } else { b };
         max_float(a, b) = if a > b { a } else { b };
-        sqrt(a) = libm::sqrtf(a);
+        sqrt(a) = sqrt(a);
         floor(a) = round(a) - if round(a) > a { 1.0 } else { 0.0 };
         round(a) = round(a);
         less_float(a, b) = mask(a < b);
         less_equal_float(a, b) = mask(a <= b);
         equal_float(a, b) = mask(a == b);
         truncate_to_int(a) = to_int(a);
-        round_to_int(a) = to_int(round(a));
+        round_to_int(a) = to_int(a + rounder(a) - rounder(a));
     }
 
     each_lane! { i32, 8:
@@ -157,29 +224,46 @@ impl Lanes for Portable {
         not_and(a, b) = !a & b;
         equal(a, b) = mask(a == b);
         greater(a, b) = mask(a > b);
+        dot_16(a, b) = ((a << 16 >> 16) * (b << 16 >> 16)).wrapping_add((a >> 16) * (b >> 16));
     }
 
-    each_lane! { u16, 16:
-        sub_16(a, b) = a.wrapping_sub(b);
-        mul_high_unsigned_16(a, b) = ((u32::from(a) * u32::from(b)) >> 16) as u16;
+    each_lane! { u8, 32:
+        add_8(a, b) = a.wrapping_add(b);
+        add_saturating_8(a, b) = a.saturating_add(b);
+        sub_saturating_8(a, b) = a.saturating_sub(b);
+        min_unsigned_8(a, b) = a.min(b);
+        max_unsigned_8(a, b) = a.max(b);
+        equal_8(a, b) = -i8::from(a == b);
     }
 
-    each_lane! { i16, 16:
+    each_part! { u16:
+        add_16(a, b) = a + b;
+        add_saturating_16(a, b) = (a + b).min(0xffff);
+        sub_saturating_16(a, b) = (a - b).max(0);
+        mul_16(a, b) = a.wrapping_mul(b);
+        sub_16(a, b) = a - b;
+        mul_high_unsigned_16(a, b) = a.wrapping_mul(b) >> 16;
+    }
+
+    each_part! { i16:
         min_16(a, b) = a.min(b);
         max_16(a, b) = a.max(b);
-        greater_16(a, b) = -i16::from(a > b);
+        equal_16(a, b) = mask(a == b);
+        greater_16(a, b) = mask(a > b);
     }
 
-    each_lane! { [i16; 2], 8:
-        dot_16(a, b) = (i32::from(a[0]) * i32::from(b[0])).wrapping_add(i32::from(a[1]) * i32::from(b[1]));
+    #[inline]
+    fn pack_16(self, a: Raw, b: Raw) -> Raw {
+        let lanes: [i32; 16] = transmute!([self.low_halves(a, b), self.high_halves(a, b)]);
+        let parts: [i16; 16] = from_fn(|at| lanes[at].clamp(i16::MIN.into(), i16::MAX.into()) as i16);
+        transmute!(parts)
     }
 
-    each_lane! { [i32; 4], 2:
-        pack_16(a, b) = [a, b].map(|half| half.map(|lane| lane.clamp(i16::MIN.into(), i16::MAX.into()) as i16));
-    }
-
-    each_lane! { [i16; 8], 2:
-        pack_8(a, b) = [a, b].map(|half| half.map(|part| part.clamp(0, 255) as u8));
+    #[inline]
+    fn pack_8(self, a: Raw, b: Raw) -> Raw {
+        let parts: [i16; 32] = transmute!([self.low_halves(a, b), self.high_halves(a, b)]);
+        let bytes: [u8; 32] = from_fn(|at| parts[at].clamp(0, 255) as u8);
+        transmute!(bytes)
     }
 
     each_lane! { [[u8; 4]; 4], 2:
@@ -187,6 +271,10 @@ impl Lanes for Portable {
     }
 
     zips! {
+        zip_low_8: [u8; 16] from 0;
+        zip_high_8: [u8; 16] from 8;
+        zip_low_16: [u16; 8] from 0;
+        zip_high_16: [u16; 8] from 4;
         zip_low_32: [u32; 4] from 0;
         zip_high_32: [u32; 4] from 2;
     }

@@ -1,11 +1,10 @@
 //! Rows: one scalar for each lane of a batch.
 
 use core::cell::Cell;
-use core::ops::Range;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::{F32, Lanes, WIDTH, Words};
+use super::{F32, I32, Lanes, WIDTH, Words};
 
 /// The vectors of a row.
 pub(crate) const VECTORS: usize = 8;
@@ -50,6 +49,22 @@ impl SharedRow<'_> {
     }
 
     #[inline(always)]
+    pub fn get_int<S: Lanes>(self, simd: S, vector: usize) -> I32<S> {
+        self.get(simd, vector).as_int()
+    }
+
+    #[inline(always)]
+    pub fn set_int<S: Lanes>(self, vector: usize, value: I32<S>) {
+        self.set(vector, value.as_float());
+    }
+
+    /// Whether it is the very same row.
+    #[inline(always)]
+    pub fn is(self, other: Self) -> bool {
+        core::ptr::eq(self.0, other.0)
+    }
+
+    #[inline(always)]
     pub fn fill<S: Lanes>(self, value: F32<S>) {
         for vector in self.0 {
             vector.set(value.words());
@@ -78,69 +93,34 @@ impl<'a> SharedRows<'a> {
         SharedRow(&self.0[usize::from(row)])
     }
 
-    /// So many rows, from the `first` on.
+    /// # Safety
+    ///
+    /// There is such a row.
     #[inline(always)]
-    pub fn consecutive<const N: usize>(self, first: usize) -> [SharedRow<'a>; N] {
-        self.0[first..][..N].as_chunks::<N>().0[0].each_ref().map(SharedRow)
+    pub(super) unsafe fn row_unchecked(self, row: RowId) -> SharedRow<'a> {
+        // SAFETY: as the caller promises.
+        SharedRow(unsafe { self.0.get_unchecked(usize::from(row)) })
+    }
+
+    /// So many rows from the `first` on, which then need no checks.
+    #[inline(always)]
+    pub fn part(self, first: RowId, count: usize) -> Self {
+        Self(&self.0[usize::from(first)..][..count])
     }
 }
 
-/// The rows that a routine reads, and the other rows that it writes.
+/// The same, where the compiler knows how many they are.
 #[derive(Clone, Copy)]
-pub(crate) struct Operands<'a> {
-    rows: SharedRows<'a>,
-    arguments: &'a [RowId; Operands::MOST_ARGUMENTS],
-    results: &'a [RowId; 4],
-    vectors: [usize; 2],
-}
+pub(crate) struct SharedArray<'a, const N: usize>(&'a [[Cell<Words>; VECTORS]; N]);
 
-impl<'a> Operands<'a> {
-    /// A cube look-up has a direction, a depth to compare with, and two gradients.
-    pub const MOST_ARGUMENTS: usize = 10;
-
-    /// The result that nobody wants goes here.
-    pub const UNWANTED: RowId = 0;
-
+impl<'a, const N: usize> SharedArray<'a, N> {
     #[inline(always)]
-    pub fn new(
-        rows: &'a mut [Row],
-        arguments: &'a [RowId; Operands::MOST_ARGUMENTS],
-        results: &'a [RowId; 4],
-        vectors: Range<usize>,
-    ) -> Self {
-        Self { rows: SharedRows::new(rows), arguments, results, vectors: [vectors.start, vectors.end] }
-    }
-
-    /// The vectors of each row that count.
-    #[inline(always)]
-    pub fn vectors<S: Lanes>(self, _: S) -> Range<usize> {
-        // This shows the compiler that wide instruction sets have only one span.
-        self.vectors[0] & (VECTORS - S::SPAN)..self.vectors[1].min(VECTORS)
+    pub fn new(rows: &'a mut [Row; N]) -> Self {
+        Self(&SharedRows::new(rows).0.as_chunks().0[0])
     }
 
     #[inline(always)]
-    pub fn argument(self, position: usize) -> SharedRow<'a> {
-        self.rows.row(self.arguments[position])
-    }
-
-    #[inline(always)]
-    pub fn result(self, position: usize) -> SharedRow<'a> {
-        self.rows.row(self.results[position])
-    }
-
-    #[inline(always)]
-    pub fn wants(self, result: usize) -> bool {
-        self.results[result] != Self::UNWANTED
-    }
-
-    /// Gives a result, if it is wanted, one value in all lanes.
-    #[inline(always)]
-    pub fn fill_result<S: Lanes>(self, position: usize, value: F32<S>) {
-        if self.wants(position) {
-            let (row, first) = (self.result(position), self.vectors[0] / S::SPAN * S::SPAN);
-            for vector in 0..S::SPAN {
-                row.set(first + vector, value);
-            }
-        }
+    pub fn row(self, row: usize) -> SharedRow<'a> {
+        SharedRow(&self.0[row])
     }
 }

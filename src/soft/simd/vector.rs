@@ -2,7 +2,7 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
-use super::{Lanes, VECTORS, Words};
+use super::{Lanes, Words};
 
 /// Eight floats. A comparison gives a mask.
 #[derive(Clone, Copy)]
@@ -162,9 +162,25 @@ impl<S: Lanes> I32<S> {
         gt(other) -> I32 = greater;
         not_and(other) -> I32 = not_and;
         to_float() -> F32 = to_float;
+        add_8(other) -> I32 = add_8;
+        add_saturating_8(other) -> I32 = add_saturating_8;
+        sub_saturating_8(other) -> I32 = sub_saturating_8;
+        min_unsigned_8(other) -> I32 = min_unsigned_8;
+        max_unsigned_8(other) -> I32 = max_unsigned_8;
+        equal_8(other) -> I32 = equal_8;
+        zip_low_8(other) -> I32 = zip_low_8;
+        zip_high_8(other) -> I32 = zip_high_8;
+        add_16(other) -> I32 = add_16;
+        add_saturating_16(other) -> I32 = add_saturating_16;
+        sub_saturating_16(other) -> I32 = sub_saturating_16;
+        mul_16(other) -> I32 = mul_16;
+        zip_low_16(other) -> I32 = zip_low_16;
+        zip_high_16(other) -> I32 = zip_high_16;
         sub_16(other) -> I32 = sub_16;
+        spread_top_byte() -> I32 = spread_top_byte;
         min_16(other) -> I32 = min_16;
         max_16(other) -> I32 = max_16;
+        eq_16(other) -> I32 = equal_16;
         greater_16(other) -> I32 = greater_16;
         mul_high_unsigned_16(other) -> I32 = mul_high_unsigned_16;
         dot_16(other) -> I32 = dot_16;
@@ -206,6 +222,12 @@ impl<S: Lanes> I32<S> {
         [self << 16 >> 16, self >> 16]
     }
 
+    /// Shifts each 16-bit part.
+    #[inline(always)]
+    pub fn shl_16(self, count: u32) -> Self {
+        Self(self.1.shift_left_16(self.0, count), self.1)
+    }
+
     /// Shifts each unsigned 16-bit part.
     #[inline(always)]
     pub fn shr_16(self, count: u32) -> Self {
@@ -224,6 +246,12 @@ impl<S: Lanes> I32<S> {
         self.1.sign_bits(self.0)
     }
 
+    /// The top bit of each byte.
+    #[inline(always)]
+    pub fn sign_bits_8(self) -> u32 {
+        self.1.sign_bits_8(self.0)
+    }
+
     /// Whether a mask has any lane.
     #[inline(always)]
     pub fn any(self) -> bool {
@@ -233,7 +261,7 @@ impl<S: Lanes> I32<S> {
     /// Gathers the bits of `other` for [`any`](Self::any), in as few registers as can be.
     #[inline(always)]
     pub fn or_halves(self, other: Self) -> Self {
-        self | if const { S::SPAN == VECTORS } { other } else { other.low_halves(other) | other.high_halves(other) }
+        self | if S::IS_WIDE { other } else { other.low_halves(other) | other.high_halves(other) }
     }
 
     /// Whether a mask has every lane.

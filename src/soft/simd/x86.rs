@@ -13,19 +13,27 @@ use super::{Lanes, Words};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sse2;
 
-/// A vector is one 256-bit register. Includes fused multiply-add, and the bit instructions of the same age.
+/// A vector is one 256-bit register. Includes fused multiply-add, half floats, and the bit instructions of the same age.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
 impl Avx2 {
     /// Proof that the processor has all that, and that its registers are switched on.
     pub fn detect() -> Option<Self> {
+        // Asking takes microseconds in a virtual machine.
+        static ANSWER: spin::Once<Option<Avx2>> = spin::Once::new();
+        *ANSWER.call_once(Self::ask_processor)
+    }
+
+    fn ask_processor() -> Option<Self> {
         const FMA_POPCNT_OSXSAVE_AVX: u32 = 1 << 12 | 1 << 23 | 1 << 27 | 1 << 28;
+        const F16C: u32 = 1 << 29;
         const BMI1_AVX2_BMI2: u32 = 1 << 3 | 1 << 5 | 1 << 8;
         const LZCNT: u32 = 1 << 5;
         const XMM_YMM_STATE: u64 = 0b110;
         let present = __cpuid(0).eax >= 7
             && __cpuid(1).ecx & FMA_POPCNT_OSXSAVE_AVX == FMA_POPCNT_OSXSAVE_AVX
+            && __cpuid(1).ecx & F16C != 0
             && __cpuid_count(7, 0).ebx & BMI1_AVX2_BMI2 == BMI1_AVX2_BMI2
             && __cpuid(0x8000_0001).ecx & LZCNT != 0
             // SAFETY: OSXSAVE says that the instruction exists and is enabled.
@@ -69,11 +77,26 @@ macro_rules! common {
             not_and(a, b) = _mm_andnot_si128, _mm256_andnot_si256;
             equal(a, b) = _mm_cmpeq_epi32, _mm256_cmpeq_epi32;
             greater(a, b) = _mm_cmpgt_epi32, _mm256_cmpgt_epi32;
+            add_8(a, b) = _mm_add_epi8, _mm256_add_epi8;
+            add_saturating_8(a, b) = _mm_adds_epu8, _mm256_adds_epu8;
+            sub_saturating_8(a, b) = _mm_subs_epu8, _mm256_subs_epu8;
+            min_unsigned_8(a, b) = _mm_min_epu8, _mm256_min_epu8;
+            max_unsigned_8(a, b) = _mm_max_epu8, _mm256_max_epu8;
+            equal_8(a, b) = _mm_cmpeq_epi8, _mm256_cmpeq_epi8;
+            zip_low_8(a, b) = _mm_unpacklo_epi8, _mm256_unpacklo_epi8;
+            zip_high_8(a, b) = _mm_unpackhi_epi8, _mm256_unpackhi_epi8;
+            add_16(a, b) = _mm_add_epi16, _mm256_add_epi16;
+            add_saturating_16(a, b) = _mm_adds_epu16, _mm256_adds_epu16;
+            sub_saturating_16(a, b) = _mm_subs_epu16, _mm256_subs_epu16;
+            mul_16(a, b) = _mm_mullo_epi16, _mm256_mullo_epi16;
+            zip_low_16(a, b) = _mm_unpacklo_epi16, _mm256_unpacklo_epi16;
+            zip_high_16(a, b) = _mm_unpackhi_epi16, _mm256_unpackhi_epi16;
             sub_16(a, b) = _mm_sub_epi16, _mm256_sub_epi16;
             min_16(a, b) = _mm_min_epi16, _mm256_min_epi16;
             max_16(a, b) = _mm_max_epi16, _mm256_max_epi16;
+            equal_16(a, b) = _mm_cmpeq_epi16, _mm256_cmpeq_epi16;
             greater_16(a, b) = _mm_cmpgt_epi16, _mm256_cmpgt_epi16;
-            mul_high_unsigned_16(a, b) = _mm_mulhi_epu16, _mm256_mulhi_epu16;
+            mul_high_unsigned_16(a, b) = mul_high_half, mul_high_whole;
             dot_16(a, b) = _mm_madd_epi16, _mm256_madd_epi16;
             pack_16(a, b) = _mm_packs_epi32, _mm256_packs_epi32;
             pack_8(a, b) = _mm_packus_epi16, _mm256_packus_epi16;
@@ -85,6 +108,7 @@ macro_rules! common {
             shift_left = _mm_sll_epi32, _mm256_sll_epi32;
             shift_right = _mm_srl_epi32, _mm256_srl_epi32;
             shift_right_signed = _mm_sra_epi32, _mm256_sra_epi32;
+            shift_left_16 = _mm_sll_epi16, _mm256_sll_epi16;
             shift_right_16 = _mm_srl_epi16, _mm256_srl_epi16;
         }
 
@@ -171,6 +195,34 @@ fn mul_half(a: __m128i, b: __m128i) -> __m128i {
     _mm_unpacklo_epi32(_mm_shuffle_epi32::<0b10_00>(even), _mm_shuffle_epi32::<0b10_00>(odd))
 }
 
+/// The intrinsic is written as a wide product, which LLVM takes apart where one factor is the same all through a loop.
+#[inline]
+#[target_feature(enable = "sse2")]
+fn mul_high_half(mut a: __m128i, b: __m128i) -> __m128i {
+    // SAFETY: it touches these registers alone.
+    unsafe {
+        core::arch::asm!("pmulhuw {}, {}", inout(xmm_reg) a, in(xmm_reg) b, options(pure, nomem, nostack, preserves_flags))
+    };
+    a
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn mul_high_whole(a: __m256i, b: __m256i) -> __m256i {
+    let product;
+    // SAFETY: it touches these registers alone.
+    unsafe {
+        core::arch::asm!(
+            "vpmulhuw {}, {}, {}",
+            lateout(ymm_reg) product,
+            in(ymm_reg) a,
+            in(ymm_reg) b,
+            options(pure, nomem, nostack, preserves_flags)
+        );
+    }
+    product
+}
+
 #[inline]
 #[target_feature(enable = "sse2")]
 fn join(low: &[u8; 8], high: &[u8; 8]) -> __m128 {
@@ -233,6 +285,9 @@ impl Lanes for Sse2 {
             [join(quarters[0], quarters[1]), join(quarters[2], quarters[3])]
         }
         fn sign_bits(a: Halves) -> u8 { (_mm_movemask_ps(a[0]) | _mm_movemask_ps(a[1]) << 4) as u8 }
+        fn sign_bits_8(a: Halves) -> u32 {
+            (_mm_movemask_epi8(cast!(a[0])) | _mm_movemask_epi8(cast!(a[1])) << 16).cast_unsigned()
+        }
         fn low_halves(a: Halves, b: Halves) -> Halves { [a[0], b[0]] }
         fn high_halves(a: Halves, b: Halves) -> Halves { [a[1], b[1]] }
         fn swap_middle(a: Halves) -> Halves { [_mm_movelh_ps(a[0], a[1]), _mm_movehl_ps(a[1], a[0])] }
@@ -250,11 +305,12 @@ impl Lanes for Avx2 {
     type Raw = __m256;
 
     const SPAN: usize = 8;
+    const FUSES: bool = true;
 
     #[inline(always)]
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
         #[inline]
-        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
         #[cfg_attr(optimized_for_size, optimize(speed))]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
@@ -277,6 +333,21 @@ impl Lanes for Avx2 {
             _mm256_set_m128(join(quarters[2], quarters[3]), join(quarters[0], quarters[1]))
         }
         fn sign_bits(a: __m256) -> u8 { _mm256_movemask_ps(a) as u8 }
+        fn sign_bits_8(a: __m256) -> u32 { _mm256_movemask_epi8(cast!(a)).cast_unsigned() }
+        fn spread_top_byte(a: __m256) -> __m256 {
+            const PICKS: [[u8; 4]; 4] = [[3; 4], [7; 4], [11; 4], [15; 4]];
+            cast!(_mm256_shuffle_epi8(cast!(a), cast!([PICKS; 2])))
+        }
+        fn unpack_halves(a: __m256) -> [__m256; 2] {
+            const PICKS: [u8; 16] = [0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15];
+            let sorted = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_shuffle_epi8(cast!(a), cast!([PICKS; 2])));
+            [_mm256_cvtph_ps(_mm256_castsi256_si128(sorted)), _mm256_cvtph_ps(_mm256_extracti128_si256::<1>(sorted))]
+        }
+        fn pack_halves(low: __m256, high: __m256) -> __m256 {
+            let low = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(low);
+            let high = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(high);
+            cast!(_mm256_set_m128i(_mm_unpackhi_epi16(low, high), _mm_unpacklo_epi16(low, high)))
+        }
         fn low_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x20>(a, b) }
         fn high_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x31>(a, b) }
         fn swap_middle(a: __m256) -> __m256 { cast!(_mm256_permute4x64_pd::<0b11_01_10_00>(cast!(a))) }

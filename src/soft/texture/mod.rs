@@ -1,134 +1,96 @@
-//! Texture look-ups.
+//! Texture look-ups, for every format, kind and filter, as OpenGL ES 3.0 section 3.8 defines them.
 //!
-//! [`general`] can do any of them. [`packed`] does the usual ones, 2D with four bytes to a texel, in integers.
-//! They read the image's own texels or one of the [`copies`], and no coordinate can make them read anything else.
+//! A look-up is a blend of *taps*. A tap reads one texel, or the four around a point, in one layer of one level.
+//!
+//! | Step | File |
+//! |---|---|
+//! | Choose the levels and the filter | [`detail`] |
+//! | Turn layers, slices, faces and the rarer wrap modes into taps | [`coordinates`], [`cube`], [`sample`] |
+//! | Find each tap's texels and their weights, whatever the format | [`address`], or [`fetch`] |
+//! | Load, decode and sum them, whatever the kind | [`read`] |
+//!
+//! Each step is a short pass over the batch: in one long chain the processor runs out of room for waiting
+//! instructions, and takes twice as long. A pass is written once, and called with constants for the common cases, so
+//! that those get loops without tests. No coordinate can make one read outside the image, or its [`copies`].
 
+mod address;
+mod coordinates;
 mod copies;
 mod cube;
 mod detail;
-mod general;
-mod packed;
+mod fetch;
+mod job;
+mod read;
+mod sample;
 #[cfg(test)]
 mod tests;
-mod texels;
+mod unit;
+mod view;
 
 pub(crate) use copies::Copies;
+use copies::PairedCopy;
+use job::Job;
+pub(crate) use job::{SCRATCH_ROWS, Scratch};
+use unit::Texture;
+pub(crate) use unit::Unit;
+pub(crate) use view::View;
 
-use super::simd::{Lanes, Operands, Row, apart};
-use crate::backend::{Binding, Image, ImageId, Sampler, Slots, TextureDescriptor};
+use super::simd::{Lanes, Operands, apart};
+use crate::backend::{Buffers, Store};
 use crate::csir::{Dimension, Stage, TextureType};
 
-/// Enough for 32,768 texels along a side.
-const MOST_LEVELS: usize = 16;
+/// What any look-up costs, in plain instructions.
+const FIXED_COST: u32 = 24;
 
-/// Rows in which a look-up keeps what one of its passes leaves for the next.
-pub(crate) type Scratch = [Row; SCRATCH_ROWS];
+/// The texels of one version of an image.
+#[derive(Clone, Copy)]
+pub(crate) struct Texels<'a> {
+    bytes: &'a [u8],
+    copy: Option<&'a PairedCopy>,
+}
 
-pub(crate) const SCRATCH_ROWS: usize = size_of::<packed::Notes>() / size_of::<Row>();
+impl Texels<'_> {
+    const NONE: Self = Texels { bytes: &[], copy: None };
+}
+
+impl<'a> From<&'a [u8]> for Texels<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self { bytes, copy: None }
+    }
+}
 
 /// Where the texels of images are.
-pub(crate) trait Images {
-    fn texels(&self, image: ImageId) -> &[u8];
+#[derive(Clone, Copy)]
+pub(crate) enum Images<'a> {
+    Library(&'a Library<'a>),
+    /// Every unit has these.
+    Only(&'a Texels<'a>),
+}
 
-    /// The entries of its copy, for a unit that was made with one.
-    fn copy(&self, _: ImageId) -> &[u8] {
-        &[]
+impl<'a> Images<'a> {
+    #[inline(always)]
+    fn texels(self, texture: &Texture) -> Texels<'a> {
+        let library = match self {
+            Self::Library(library) => library,
+            Self::Only(texels) => return *texels,
+        };
+        let Some(image) = library.images.version(texture.version) else { return Texels::NONE };
+        let copy = if texture.may_have_copy { library.copies.get(texture.version, image) } else { None };
+        Texels { bytes: image.bytes(), copy }
     }
 }
 
-/// All that a frame can sample.
+/// All that a frame's shaders can read.
 #[derive(Clone, Copy)]
 pub(crate) struct Library<'a> {
-    pub images: &'a Slots<ImageId, Image>,
+    pub images: &'a crate::backend::Images,
     pub copies: &'a Copies,
+    pub buffers: &'a Buffers,
 }
 
-impl Images for Library<'_> {
-    fn texels(&self, image: ImageId) -> &[u8] {
-        self.images.get(image).map_or(&[], Image::bytes)
-    }
-
-    fn copy(&self, image: ImageId) -> &[u8] {
-        self.copies.get(image).unwrap_or_default()
-    }
-}
-
-impl Images for () {
-    fn texels(&self, _: ImageId) -> &[u8] {
-        &[]
-    }
-}
-
-/// A texture and its sampler, made ready for look-ups. It holds no texels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Unit(Option<Texture>);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Texture {
-    image: ImageId,
-    descriptor: TextureDescriptor,
-    sampler: Sampler,
-    levels: [Level; MOST_LEVELS],
-    /// Whether [`packed`] can sample it.
-    packed: bool,
-    /// The levels of its copy.
-    copy: Option<[Level; MOST_LEVELS]>,
-}
-
-/// One mipmap level, as four words that a vector loads at once.
-#[derive(Clone, Copy, Debug, PartialEq, zerocopy::IntoBytes, zerocopy::Immutable)]
-#[repr(C)]
-struct Level {
-    width: f32,
-    height: f32,
-    /// Bytes from one row to the next.
-    pitch: u32,
-    /// Its first byte.
-    start: u32,
-}
-
-impl Level {
-    const NONE: Self = Self { width: 1.0, height: 1.0, pitch: 0, start: 0 };
-}
-
-impl Unit {
-    pub const UNBOUND: Self = Self(None);
-
-    /// In place, since it is large.
-    pub fn bind(&mut self, Library { images, copies }: Library, Binding { image, sampler }: Binding) {
-        let Some(&Image { descriptor, .. }) = images.get(image) else { return };
-        let texture = self.0.insert(Texture::new(image, descriptor, sampler));
-        texture.copy = copies.get(image).and_then(|_| copies::layout(&descriptor)).map(|(levels, _)| levels);
-    }
-
-    /// For texels that are in no image, and so have no spare bytes after them.
-    #[cfg(feature = "ffi")]
-    pub fn lent(descriptor: TextureDescriptor, sampler: Sampler) -> Self {
-        Self(Some(Texture { packed: false, ..Texture::new(ImageId(0), descriptor, sampler) }))
-    }
-}
-
-impl Texture {
-    fn new(image: ImageId, mut descriptor: TextureDescriptor, sampler: Sampler) -> Self {
-        descriptor.levels = descriptor.levels.clamp(1, MOST_LEVELS as u32);
-        let mut levels = [Level::NONE; MOST_LEVELS];
-        let mut start = 0_u32;
-        for (number, level) in (0..descriptor.levels).zip(&mut levels) {
-            let region = descriptor.level(number);
-            let pitch = region.width.saturating_mul(descriptor.format.bytes() as u32);
-            *level = Level { width: region.width as f32, height: region.height as f32, pitch, start };
-            start = start.saturating_add(pitch.saturating_mul(region.height).saturating_mul(region.layers));
-        }
-        Self { image, descriptor, sampler, levels, packed: packed::suits(&descriptor, &sampler), copy: None }
-    }
-
-    /// The highest level that filtering may use.
-    fn last_level(&self) -> u32 {
-        if self.sampler.mipmap.is_some() { self.descriptor.levels - 1 } else { 0 }
-    }
-
-    fn depends_on_detail(&self) -> bool {
-        self.last_level() > 0 || self.sampler.minify != self.sampler.magnify
+impl<'a> Library<'a> {
+    pub fn new(store: &'a Store, copies: &'a Copies) -> Self {
+        Self { images: &store.images, copies, buffers: &store.buffers }
     }
 }
 
@@ -180,29 +142,35 @@ pub(crate) struct Lookup {
     pub shadow: bool,
     /// Whether lanes are pixels, which have neighbours.
     pub in_quads: bool,
+    /// Whether the look-up just before it has the same sampler, and so mostly reads texels nearby.
+    pub follows: bool,
 }
 
 impl Lookup {
     pub fn new(sampler: u8, ty: TextureType, query: Query, stage: Stage) -> Self {
         let TextureType { dimension, arrayed, shadow, .. } = ty;
-        Self { sampler, query, offset: [0; 3], dimension, arrayed, shadow, in_quads: stage == Stage::Fragment }
+        let in_quads = stage == Stage::Fragment;
+        Self { sampler, query, offset: [0; 3], dimension, arrayed, shadow, in_quads, follows: false }
     }
 
     pub fn needs_quads(&self, units: &[Unit]) -> bool {
         matches!(self.query, Query::Sample(Detail::Implicit | Detail::Bias))
-            && self.texture(units).is_some_and(Texture::depends_on_detail)
+            && self.texture(units).is_some_and(|texture| texture.depends_on_detail)
     }
 
+    #[inline(always)]
     fn texture<'a>(&self, units: &'a [Unit]) -> Option<&'a Texture> {
         units.get(usize::from(self.sampler))?.0.as_ref()
     }
 
     /// The components of a gradient.
+    #[inline(always)]
     fn axes(&self) -> usize {
         TextureType { dimension: self.dimension, ..TextureType::SAMPLER_2D }.axes().into()
     }
 
     /// The arguments that are coordinates, the layer last.
+    #[inline(always)]
     fn coordinates(&self) -> usize {
         self.axes() + usize::from(self.arrayed)
     }
@@ -218,31 +186,35 @@ impl Lookup {
 pub(crate) struct Textures<'a> {
     /// By sampler number.
     pub units: &'a [Unit],
-    pub images: &'a dyn Images,
+    pub images: Images<'a>,
 }
 
 impl Textures<'_> {
-    pub const NONE: Self = Textures { units: &[], images: &() };
+    pub const NONE: Self = Textures { units: &[], images: Images::Only(&Texels::NONE) };
 
-    /// Gives four results, if the look-up is a usual one. Tells whether it was.
+    /// Sets the results, to zeros for a sampler without a texture. Gives how many plain instructions take as long.
     #[inline(always)]
-    pub fn try_usual<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) -> bool {
-        match lookup.texture(self.units) {
-            Some(texture) if texture.packed => packed::sample(simd, texture, self.images, lookup, operands, scratch),
-            _ => false,
-        }
-    }
-
-    /// Gives four results. A sampler without a texture gives zeros.
-    #[inline(always)]
-    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) {
-        match lookup.texture(self.units) {
-            Some(texture) => {
-                general::look_up(simd, texture, self.images.texels(texture.image), lookup, operands, scratch)
+    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) -> u32 {
+        let Some(texture) = lookup.texture(self.units) else {
+            for position in 0..4 {
+                apart!(simd.confined(operands.fill_result(position, simd.float(0.0))));
             }
-            None => apart!(simd.outlined(for position in 0..4 {
-                operands.fill_result(position, simd.float(0.0));
-            })),
-        }
+            return FIXED_COST;
+        };
+        let (notes, offsets) = job::divide(scratch);
+        let job = &Job::new(simd, texture, lookup, operands, notes);
+        let texels = self.images.texels(texture);
+        let taps = match lookup.query {
+            Query::Sample(detail) => sample::sample(job, detail, texels, offsets),
+            Query::Fetch => {
+                apart!(simd.outlined(fetch::fetch(job, texels.bytes, offsets)));
+                1
+            }
+            Query::Size => {
+                apart!(simd.outlined(fetch::size(job)));
+                0
+            }
+        };
+        FIXED_COST + taps * texture.tap_cost
     }
 }

@@ -15,23 +15,23 @@ const CELLS: usize = CELL_ROWS * WIDTH;
 pub(super) const CELL_BLOCKS: [i32; VECTORS] = [0, 1, 16, 17, 32, 33, 48, 49];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cell(usize);
+pub(super) struct Cell(u8);
 
 impl Cell {
     /// The cell of a block.
     const fn of(block: usize) -> Self {
         let (x, y) = (block % SIDE_BLOCKS * BLOCK_WIDTH, block / SIDE_BLOCKS * BLOCK_HEIGHT);
-        Self(y / CELL_SIDE as usize * WIDTH + x / CELL_SIDE as usize)
+        Self((y / CELL_SIDE as usize * WIDTH + x / CELL_SIDE as usize) as u8)
     }
 
     #[inline(always)]
     pub const fn column(self) -> usize {
-        self.0 % WIDTH
+        self.0 as usize % WIDTH
     }
 
     #[inline(always)]
     pub const fn row(self) -> usize {
-        self.0 / WIDTH % CELL_ROWS
+        self.0 as usize / WIDTH % CELL_ROWS
     }
 
     /// The first of the two blocks in each of its rows.
@@ -57,7 +57,7 @@ pub(super) struct CellSet(u32);
 static QUADRANTS: [[u32; 2]; TILE_BLOCKS] = {
     let (mut quadrants, mut at) = ([[0; 2]; TILE_BLOCKS], 0);
     while at < TILE_BLOCKS * CELLS {
-        let (own, other) = (Cell::of(at / CELLS), Cell(at % CELLS));
+        let (own, other) = (Cell::of(at / CELLS), Cell((at % CELLS) as u8));
         quadrants[at / CELLS][0] |= ((other.column() >= own.column() && other.row() >= own.row()) as u32) << other.0;
         quadrants[at / CELLS][1] |= ((other.column() <= own.column() && other.row() <= own.row()) as u32) << other.0;
         at += 1;
@@ -95,7 +95,7 @@ impl CellSet {
 
     #[inline(always)]
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        Bits(self.0).map(Cell)
+        Bits(self.0).map(|number| Cell(number as u8))
     }
 }
 
@@ -128,9 +128,9 @@ impl Not for CellSet {
 
 /// For each cell, a depth that none of its pixels is beyond.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Farthest(pub [Words; CELL_ROWS]);
+pub(super) struct MaxDepths(pub [Words; CELL_ROWS]);
 
-impl Farthest {
+impl MaxDepths {
     pub const UNKNOWN: Self = Self::all(i32::MAX as u32);
 
     pub const fn all(depth: u32) -> Self {

@@ -5,23 +5,24 @@
 
 use core::ops::Range;
 
-use super::setup::Group;
-use super::{RUN_TRIANGLES, Site};
+use super::setup::SetupGroup;
+use super::{RUN_TRIANGLES, TileRun};
 use crate::backend::Compare;
-use crate::mem::{Buffer, OutOfMemory};
+use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
+use crate::program::Slot;
 use crate::soft::geometry::{Triangle, depth_of};
 use crate::soft::grid::{Plane, TILE_BLOCKS};
 use crate::soft::simd::{I32, Lanes, WIDTH, Words, apart};
 
 /// Places in the run, with room for a key above each.
-pub(super) struct Order(Buffer<u32>);
+pub(super) struct Order(HeapVec<u32>);
 
 impl Order {
     const PLACE: u32 = RUN_TRIANGLES as u32 - 1;
 
     pub fn new(platform: &'static dyn Platform) -> Self {
-        Self(Buffer::new(platform))
+        Self(HeapVec::new(platform))
     }
 
     pub fn reserve(&mut self) -> Result<(), OutOfMemory> {
@@ -39,9 +40,14 @@ impl Order {
         self.0[position] = place as u32;
     }
 
+    /// Whether the first and the last of `range` are lines, as those between them then nearly always are.
+    pub fn are_lines(&self, range: Range<usize>, run: &[Triangle]) -> bool {
+        run[self.0[range.start] as usize].is_line() && run[self.0[range.end - 1] as usize].is_line()
+    }
+
     /// Sorts `range` by each triangle's mean depth.
     #[inline(never)]
-    pub fn front_first(&mut self, range: Range<usize>, run: &[Triangle], vertices: &[u8]) {
+    pub fn front_first(&mut self, range: Range<usize>, run: &[Triangle], vertices: &[Slot]) {
         for entry in &mut self.0[range.clone()] {
             let sum: f32 = run[*entry as usize].corners.iter().map(|&corner| depth_of(vertices, corner)).sum();
             // Perspective crowds depths below 1, so the top bits of the distance from there tell more.
@@ -52,15 +58,37 @@ impl Order {
 
     /// Takes up to eight triangles from the start of `range`, and sets them up. Gives a bit for each that may show.
     #[inline(always)]
-    pub fn set_up_next<S: Lanes>(&self, simd: S, range: &mut Range<usize>, site: &Site, group: &mut Group) -> u8 {
+    pub fn set_up_next<S: Lanes>(
+        &self,
+        simd: S,
+        range: &mut Range<usize>,
+        run: &TileRun,
+        group: &mut SetupGroup,
+    ) -> u8 {
+        self.set_up_next_at(simd, range, run, group, [0; 2])
+    }
+
+    /// The same for the points that lie so many subpixels of `shift` from the pixels' centres.
+    #[inline(always)]
+    pub fn set_up_next_at<S: Lanes>(
+        &self,
+        simd: S,
+        range: &mut Range<usize>,
+        run: &TileRun,
+        group: &mut SetupGroup,
+        shift: [i32; 2],
+    ) -> u8 {
         let (entries, count) =
             (self.0[range.start..].first_chunk().copied().unwrap_or_default(), range.len().min(WIDTH));
         range.start += count;
+        let present = u8::MAX >> (WIDTH - count);
         let live = apart!(simd.outlined({
             let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
-            group.set_up(site, places, site.gather(places), false)
+            let words = run.gather(places);
+            let all_small = (words[3] & Triangle::LARGE).gt(0).sign_bits() & present == 0;
+            group.set_up(run, places, words, all_small, shift)
         }));
-        live & u8::MAX >> (WIDTH - count)
+        live & present
     }
 }
 
@@ -70,7 +98,8 @@ fn shell_sort(entries: &mut [u32]) {
         for end in gap..entries.len() {
             let (entry, mut at) = (entries[end], end);
             while at >= gap && entries[at - gap] > entry {
-                (entries[at], at) = (entries[at - gap], at - gap);
+                entries[at] = entries[at - gap];
+                at -= gap;
             }
             entries[at] = entry;
         }
@@ -79,14 +108,14 @@ fn shell_sort(entries: &mut [u32]) {
 
 /// A rank for each pixel. Whatever earlier runs and tiles left there wins and loses ties as an earlier triangle should.
 pub(super) struct Ranks {
-    plane: Buffer<Words>,
+    plane: HeapVec<Words>,
     /// How many triangles those had.
     ranked: i32,
 }
 
 impl Ranks {
     pub fn new(platform: &'static dyn Platform) -> Self {
-        Self { plane: Buffer::new(platform), ranked: 0 }
+        Self { plane: HeapVec::new(platform), ranked: 0 }
     }
 
     pub fn reserve(&mut self) -> Result<(), OutOfMemory> {

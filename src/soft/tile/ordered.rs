@@ -1,165 +1,145 @@
-//! A run whose fragments are shaded as they come: blended, stencilled, masked or discarded.
+//! A run whose fragments are shaded as they come: blended, stencilled, masked, discarded or multisampled.
 
 use core::ops::Range;
 
 use super::batch::Shading;
-use super::cells::{CellSet, Farthest};
-use super::cover::{self, Coverage, Fragment, Visitor};
-use super::depth_stencil::Tests;
+use super::cells::{CellSet, MaxDepths};
+use super::cover::Coverage;
+use super::depth_stencil::{Tests, Timing, only_nears};
+use super::interpolate::Provenance;
+use super::listing::{self, Fragments};
+use super::multisample::SampleSearch;
 use super::order::Order;
-use super::setup::{Group, Member};
-use super::visible::MOST_FRAGMENTS;
-use super::{CELL_WORK, Depth, Site, Tools};
-use crate::backend::Compare;
+use super::setup::SetupGroup;
+use super::span::{SpanBuffers, Spans};
+use super::stencil::StencilTest;
+use super::{CELL_WORK, Depth, RunBuffers, TileRun};
 use crate::soft::budget::Meter;
-use crate::soft::grid::Plane;
 use crate::soft::pass::Route;
-use crate::soft::simd::{Bits, I32, Lanes, apart};
+use crate::soft::simd::{Bits, Lanes, apart};
 
 /// Measuring the farthest depths costs as much as listing so many fragments.
 const WORTH_MEASURING: usize = 64;
 
-type Fragments = [Fragment; MOST_FRAGMENTS];
-
-/// Lists the blocks of one triangle.
-struct Listing<'a> {
-    triangle: u16,
-    /// What lies beyond these is left out.
-    depths: Option<&'a Plane>,
-    fragments: &'a mut Fragments,
-    count: usize,
-}
-
-impl<S: Lanes> Visitor<S> for Listing<'_> {
-    #[inline(always)]
-    fn block(&mut self, block: usize, mut outside: I32<S>, depth: I32<S>) {
-        if let Some(depths) = self.depths {
-            outside = outside | depth.gt(depth.simd().load_int(&depths[block]));
-        }
-        let lanes = !outside.sign_bits();
-        self.fragments[self.count % MOST_FRAGMENTS] = Fragment { block: block as u8, lanes, triangle: self.triangle };
-        self.count += usize::from(lanes != 0);
-    }
-}
-
 #[inline(always)]
 pub(super) fn draw<S: Lanes>(
     simd: S,
-    tools: &mut Tools,
-    site: &Site,
+    buffers: &mut RunBuffers,
+    run: &TileRun,
     mut depth: Option<&mut Depth>,
     meter: &mut Meter,
 ) {
-    let Tools { order, ranks, group, fragments, workbench, .. } = tools;
-    let (state, triangles, group) = (&site.pass.state, site.triangles, &mut **group);
+    let RunBuffers { order, ranks, group, fragments, stage, faces, samples, spans, .. } = buffers;
+    let state = &run.pass.state;
+    let fragments = &mut fragments.as_chunks_mut().0[0];
+    *faces = None;
     if let Some(depth) = &mut depth {
-        if state.stencil.is_some() {
+        if let Some(stencil) = &state.stencil {
             depth.tile.fill_stencil();
+            *faces = Some([StencilTest::new(&stencil.front), StencilTest::new(&stencil.back)]);
         }
         if state.depth_write && !only_nears(state.depth_test) {
-            depth.farthest = Farthest::UNKNOWN;
+            depth.farthest = MaxDepths::UNKNOWN;
         }
     }
-    let mut ranking = (site.pass.route == Route::Cutout).then(|| ranks.begin_run(triangles.len(), state.depth_test));
-    for (material, range) in site.materials() {
+    let mut ranking = (run.pass.route == Route::Cutout).then(|| ranks.begin_run(run.triangles.len(), state.depth_test));
+    for (material, range) in run.materials() {
         order.as_drawn(range.clone());
         if ranking.is_some() {
-            order.front_first(range.clone(), triangles, site.round.vertices);
+            order.front_first(range.clone(), run.triangles, run.round.vertices);
         }
-        let ranking = ranking.as_mut().map(|ranking| ranking.reborrow());
-        let (tests, farthest) =
-            depth.as_mut().map(|depth| (Tests::new(state, &mut depth.tile, ranking), &mut depth.farthest)).unzip();
-        let Some(mut shading) = Shading::new(site, material, workbench, tests.flatten(), meter) else {
-            return;
-        };
-        let mut search = Search { order, group, farthest, fragments: &mut fragments.as_chunks_mut().0[0] };
-        apart!(simd.outlined(search.feed(simd, range, &mut shading)));
+        let Some(mut shading) = Shading::new(run, material, stage, None, meter) else { return };
+        let mut max_depths = None;
+        if let Some(Depth { tile, farthest }) = &mut depth {
+            let ranking = ranking.as_mut().map(|ranking| ranking.reborrow());
+            shading.tests = Tests::new(state, timing(&shading), faces.as_ref(), tile, ranking);
+            max_depths = shading.tests.as_ref().is_some_and(Tests::drops_farther).then_some(farthest);
+        }
+        if !run.pass.samples.are_several() {
+            let mut search = Search { order, group, max_depths, fragments, span_buffers: spans };
+            apart!(simd.outlined(search.feed(simd, range, &mut shading)));
+        } else {
+            let mut search = SampleSearch { order, group, fragments, buffers: samples };
+            apart!(simd.outlined(search.feed(simd, range, &mut shading)));
+        }
         shading.finish(simd);
     }
 }
 
-/// Whether what passes this test is never beyond what is there.
-fn only_nears(test: Option<Compare>) -> bool {
-    matches!(test, Some(Compare::Less | Compare::LessEqual | Compare::Equal | Compare::Never))
+fn timing(shading: &Shading) -> Timing {
+    if shading.pipeline.depth.is_some() {
+        Timing::LateDepth
+    } else if shading.tests_late {
+        Timing::Late
+    } else {
+        Timing::Early
+    }
 }
 
-/// Finds the fragments of triangles.
+/// Finds the fragments of a target with one sample.
 struct Search<'a> {
     order: &'a Order,
-    group: &'a mut Group,
-    farthest: Option<&'a mut Farthest>,
+    group: &'a mut SetupGroup,
+    /// Only if whatever lies beyond them can go at once.
+    max_depths: Option<&'a mut MaxDepths>,
     fragments: &'a mut Fragments,
+    span_buffers: &'a mut SpanBuffers,
 }
 
 impl Search<'_> {
     /// Gives `shading` the fragments of the triangles at `range` of the order.
     #[inline(always)]
     fn feed<S: Lanes>(&mut self, simd: S, mut range: Range<usize>, shading: &mut Shading) {
-        let (site, triangles, late) = (shading.site, shading.site.triangles, shading.pipeline.tests_late());
-        let (state, shades) = (&site.pass.state, late || !site.pass.state.color_mask.is_empty());
-        // What lies beyond the depth of now can go at once, if that only comes nearer and failing has no effect.
-        let may_reject = only_nears(state.depth_test) && state.stencil.is_none() && shading.pipeline.depth.is_none();
-        let mut farthest = self.farthest.take().filter(|_| may_reject);
+        let run = shading.run;
+        let late = shading.tests_late;
+        let shades = late || !run.pass.state.color_mask.is_empty();
+        let is_untested = shades && shading.tests.is_none();
+        let spans = if is_untested && shading.pipeline.pattern.is_some() { Spans::new(shading) } else { None };
         while !range.is_empty() && !shading.meter.is_spent() {
-            let (mut listed, mut reached) = (0, CellSet::NONE);
-            let live = self.order.set_up_next(simd, &mut range, site, self.group);
+            let mut listed = 0;
+            let mut reached = CellSet::NONE;
+            shading.prefetcher.load_vertices(run.round);
+            let live = self.order.set_up_next(simd, &mut range, run, self.group);
             if shades {
-                apart!(simd.outlined(shading.planes.add(simd, self.group, live, site.round.vertices)));
+                apart!(simd.outlined(shading.interpolants.add(simd, self.group, live, run.round.vertices)));
             }
             for lane in Bits(live.into()) {
-                let (triangle, fragments) = (self.group.member(simd, lane), &mut *self.fragments);
-                let hiders = shading.tests.as_ref().map(Tests::depths).zip(farthest.as_deref());
-                // With `hiders` a constant, the loops need not test it.
-                let mut count = match hiders {
-                    Some(hiders) => apart!(simd.outlined(list(site, triangle, Some(hiders), fragments))),
-                    None => apart!(simd.outlined(list(site, triangle, None, fragments))),
-                };
-                (listed, reached) = (listed + count, reached | triangle.cells());
+                let triangle = self.group.member(simd, lane);
+                if let Some(spans) = spans.as_ref().filter(|_| triangle.triangle().is_rectangle())
+                    && apart!(simd.outlined(spans.draw(triangle, shading, self.span_buffers)))
+                {
+                    continue;
+                }
                 shading.meter.charge(CELL_WORK * triangle.cells().count());
-                let depth = triangle.depth();
-                if let Some(tests) = shading.tests.as_mut().filter(|_| !late) {
-                    apart!(simd.outlined(tests.apply(
-                        simd,
-                        &mut fragments[..count],
-                        triangles,
-                        #[inline(always)]
-                        |_, block| depth.in_block(site.chart, block).as_int()
-                    )));
-                    for at in 0..core::mem::take(&mut count) {
-                        fragments[count % MOST_FRAGMENTS] = fragments[at % MOST_FRAGMENTS];
-                        count += usize::from(fragments[at % MOST_FRAGMENTS].lanes != 0);
+                let mut coverage = listing::cells(run, triangle, self.max_depths.as_deref());
+                // Where nothing is tested, a cell that is filled is a batch as it is.
+                if let Some(Coverage { filled, .. }) = &mut coverage
+                    && is_untested
+                    && filled.count() > 1
+                {
+                    listed += 1;
+                    shading.finish(simd);
+                    for cell in core::mem::take(filled).cells() {
+                        shading.shade_cell(simd, cell, Provenance::OfCell(triangle.place(), cell));
                     }
                 }
+                let count = listing::list(run, triangle, 0, shading.tests.as_mut(), coverage, self.fragments);
+                listed += count;
+                reached = reached | triangle.cells();
                 if shades {
-                    apart!(simd.confined(shading.add(simd, fragments, count, late.then_some(&depth))));
+                    apart!(simd.confined(shading.add(simd, self.fragments, count, late.then_some(&triangle.depth()))));
                 }
             }
-            if let (Some(farthest), Some(tests)) = (&mut farthest, &shading.tests)
-                && state.depth_write
+            if listed > 0 && !late {
+                run.note_passed_sample();
+            }
+            if let (Some(max_depths), Some(tests)) = (&mut self.max_depths, &shading.tests)
+                && run.pass.state.depth_write
                 && listed > WORTH_MEASURING
                 && !range.is_empty()
             {
-                apart!(simd.confined(farthest.measure(simd, reached, tests.depths())));
+                apart!(simd.confined(max_depths.measure(simd, reached, tests.depths())));
             }
         }
     }
-}
-
-/// Lists the fragments of `triangle`, but for those that lie beyond `hiders`, and gives their count.
-#[inline(always)]
-fn list<S: Lanes>(
-    site: &Site,
-    triangle: Member<S>,
-    hiders: Option<(&Plane, &Farthest)>,
-    fragments: &mut Fragments,
-) -> usize {
-    let (simd, chart, place, (depths, farthest)) = (triangle.simd, site.chart, triangle.place(), hiders.unzip());
-    let mut listing = Listing { triangle: place, depths, fragments, count: 0 };
-    if site.triangles[usize::from(place)].is_large() || chart.cuts_blocks() {
-        let coverage = apart!(simd.confined(Coverage::of(triangle, chart, farthest)));
-        coverage.visit(triangle, chart, &mut listing);
-    } else {
-        cover::small(triangle, chart, &mut listing);
-    }
-    listing.count
 }

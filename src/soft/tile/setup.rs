@@ -2,11 +2,11 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::Site;
+use super::TileRun;
 use super::cells::CellSet;
-use super::planes::Ramp;
+use super::equation::{DepthPlane, PlaneEquation};
 use crate::backend::PolygonOffset;
-use crate::soft::geometry::{Corners, PixelBox, SMALL_SIDE, turned_right};
+use crate::soft::geometry::{Corners, DEPTH_WORD, INVERSE_W_WORD, PixelBox, SMALL_SIDE, Triangle, cross, turned_right};
 use crate::soft::grid::{
     BLOCK_HEIGHT, BLOCK_WIDTH, Bounds, SIDE_BLOCKS, SUBPIXEL_BITS, SUBPIXELS, TILE_HEIGHT, TILE_WIDTH, pair,
 };
@@ -18,7 +18,7 @@ const DEPTH_STEP: f32 = 1.0 / (1 << 23) as f32;
 /// More than the step of any edge of a small triangle.
 const ABOVE_SMALL_STEPS: i32 = 1 << 14;
 const _: () = assert!(SMALL_SIDE * SUBPIXELS < ABOVE_SMALL_STEPS);
-const _: () = assert!((TILE_WIDTH as i32 + SMALL_SIDE) * SUBPIXELS <= i16::MAX as i32, "its corners have 16 bits");
+const _: () = assert!((TILE_WIDTH as i32 + SMALL_SIDE + 1) * SUBPIXELS <= i16::MAX as i32, "its corners have 16 bits");
 
 /// A pixel is inside an edge where `start + x * step_x + y * step_y` is not negative.
 ///
@@ -37,73 +37,76 @@ struct Edges {
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
-pub(super) struct Group {
-    edges: [Edges; 3],
-    /// The start and the steps of the depth.
-    depth: [Words; 3],
-    /// The fields of [`Weights`].
-    weights: [Words; 6],
-    /// The first and the last block of the part of its box that counts.
+pub(super) struct SetupGroup {
+    /// The last is only right for a parallelogram, where it is across from the first.
+    edges: [Edges; 4],
+    depths: [Words; 3],
+    depth_rounding: Words,
+    /// How much each of the first three corners counts, without perspective.
+    weights: [[Words; 3]; 3],
+    inverse_ws: [Words; 3],
+    /// The first and the last pixel, and block, of the part of its box that counts.
+    pixels: [Words; 2],
     blocks: [Words; 2],
     /// The place of each in the run, and the words that it has there.
     places: Words,
     triangles: [Words; 4],
 }
 
-/// How much the second and the third corner count, without perspective.
-#[derive(Clone, Copy)]
-pub(super) struct Weights<S: Lanes> {
-    /// What each gains with a pixel across, and with a pixel up.
-    across: [F32<S>; 2],
-    up: [F32<S>; 2],
-    /// The first corner, where both are 0.
-    origin: [F32<S>; 2],
-}
+/// The corners at which each edge starts and ends. A triangle's fourth corner is its third, so it needs the first three.
+const EDGES: [[usize; 2]; 4] = [[0, 1], [1, 3], [2, 0], [3, 2]];
 
-impl<S: Lanes> Weights<S> {
-    /// The number that has these values at the corners. Equal values give exactly that value.
-    #[inline(always)]
-    pub fn ramp(&self, [a, b, c]: [F32<S>; 3]) -> Ramp<S> {
-        let (rise_b, rise_c) = (b - a, c - a);
-        let step_x = rise_b.mul_add(self.across[0], rise_c * self.across[1]);
-        let step_y = rise_b.mul_add(self.up[0], rise_c * self.up[1]);
-        Ramp { start: step_x.neg_mul_add(self.origin[0], step_y.neg_mul_add(self.origin[1], a)), step_x, step_y }
-    }
-}
-
-/// What the two ways of making edges leave for the rest.
+/// What the two ways of making edges leave for the rest. It is the same for both, bit for bit.
 struct Outline<S: Lanes> {
     /// A sign bit for each triangle that misses the tile.
     missed: I32<S>,
+    /// Twice the area, in subpixels.
     area: F32<S>,
-    /// The steps of the edges across from the second and the third corner.
-    steps: [[I32<S>; 2]; 2],
-    /// In subpixels.
-    first_corner: [I32<S>; 2],
+    /// The first three corners, in subpixels from the origin.
+    points: [[I32<S>; 2]; 3],
+    /// For each, twice the area between the origin and the other two.
+    opposite_areas: [F32<S>; 3],
 }
 
-impl Group {
-    /// Sets up the triangles at these `places` in the run, from their words. Gives a bit for each that may cover a pixel.
+impl SetupGroup {
+    /// Sets up the triangles at these `places` in the run, from their words, for the points that lie so many subpixels of
+    /// `shift` from the pixels' centres. Gives a bit for each that may cover one.
     #[inline(always)]
     pub fn set_up<S: Lanes>(
         &mut self,
-        site: &Site,
+        run: &TileRun,
         places: I32<S>,
         [a, b, c, tags]: [I32<S>; 4],
         all_small: bool,
+        shift: [i32; 2],
     ) -> u8 {
-        let simd = places.simd();
-        let (corners, depths) = Corners::gather_with_depths([a, b, c], site.round.vertices);
-        let pixels = corners.pixel_box().counted_from(site.origin).within(site.bounds);
-        let (corners_of_blocks, numbering) = (Self::stamped(pixels, site.bounds), pair(1, SIDE_BLOCKS as i32));
-        let blocks = corners_of_blocks.coarse(BLOCK_WIDTH, BLOCK_HEIGHT);
-        self.blocks = [blocks.low.dot_16(numbering).words(), blocks.high.dot_16(numbering).words()];
-        (self.places, self.triangles) = (places.words(), [a.words(), b.words(), c.words(), tags.words()]);
-        let mut outline = apart!(simd.confined(self.small_edges(&corners, site.origin, corners_of_blocks.low)));
-        if !all_small {
-            outline = apart!(simd.confined(self.any_edges(&corners, site.origin)));
+        let (simd, vertices) = (places.simd(), run.round.vertices.as_bytes());
+        self.places = places.words();
+        self.triangles = [a.words(), b.words(), c.words(), tags.words()];
+        let slots = apart!(simd.confined([a.gather4(vertices), b.gather4(vertices), c.gather4(vertices)]));
+        let mut corners = Corners::new(&slots);
+        let parallelograms = (tags & Triangle::PARALLELOGRAM).gt(0);
+        let four_edges = parallelograms.any();
+        if four_edges {
+            corners.complete(parallelograms);
         }
-        apart!(simd.confined(self.weigh(&outline, depths, site.pass.state.polygon_offset)));
+
+        let pixels = corners.pixel_box(run.round.scene.sample_margin()).counted_from(run.origin).within(run.bounds);
+        let (corners_of_blocks, numbering) = (Self::stamped(pixels, run.bounds), pair(1, SIDE_BLOCKS as i32));
+        let blocks = corners_of_blocks.coarse(BLOCK_WIDTH, BLOCK_HEIGHT);
+        self.pixels = [pixels.low.words(), pixels.high.words()];
+        self.blocks = [blocks.low.dot_16(numbering).words(), blocks.high.dot_16(numbering).words()];
+
+        let origin = [run.origin[0] * SUBPIXELS + shift[0], run.origin[1] * SUBPIXELS + shift[1]];
+        let mut outline = apart!(simd.confined(self.small_edges(&corners, origin, corners_of_blocks.low, four_edges)));
+        if !all_small {
+            outline = apart!(simd.confined(self.any_edges(&corners, origin, four_edges.then_some(parallelograms))));
+        }
+        let [a, b, c] = slots;
+        let depths = [a[DEPTH_WORD].as_float(), b[DEPTH_WORD].as_float(), c[DEPTH_WORD].as_float()];
+        self.inverse_ws = [a[INVERSE_W_WORD].words(), b[INVERSE_W_WORD].words(), c[INVERSE_W_WORD].words()];
+        self.depth_rounding = simd.float(run.pass.depth_rounding).words();
+        apart!(simd.confined(self.weigh(&outline, depths, run.pass.state.polygon_offset)));
         !(outline.missed | pixels.empty()).sign_bits()
     }
 
@@ -123,59 +126,84 @@ impl Group {
     }
 
     #[inline(always)]
-    fn small_edges<S: Lanes>(&mut self, corners: &Corners<S>, [x, y]: [i32; 2], first_pixel: I32<S>) -> Outline<S> {
-        let (area, origin, [a, b, c]) = (corners.small_area(), pair(x * SUBPIXELS, y * SUBPIXELS), corners.fine);
-        let (points, clockwise) = ([a.sub_16(origin), b.sub_16(origin), c.sub_16(origin)], area.lt(0.0));
-        let mut all_steps = points;
-        for (at, edges) in self.edges.iter_mut().enumerate() {
-            let steps = (turned_right(points[at].sub_16(points[(at + 1) % 3])) ^ clockwise).sub_16(clockwise);
-            // A centre exactly on a left edge, or on a level bottom one, is inside. Any other edge loses one.
-            let bias = steps.dot_16(pair(ABOVE_SMALL_STEPS, 1)).lt(1);
-            let value = bias + steps.dot_16((first_pixel << SUBPIXEL_BITS).sub_16(points[at]));
-            (edges.at_first_block, edges.steps) = ((value >> SUBPIXEL_BITS).words(), steps.words());
-            all_steps[at] = steps;
+    fn small_edges<S: Lanes>(
+        &mut self,
+        corners: &Corners<S>,
+        [x, y]: [i32; 2],
+        first_pixel: I32<S>,
+        four_edges: bool,
+    ) -> Outline<S> {
+        let (area, origin, [a, b, c, d]) = (corners.small_area(), pair(x, y), corners.fine);
+        let points @ [a, b, c, _] = [a.sub_16(origin), b.sub_16(origin), c.sub_16(origin), d.sub_16(origin)];
+        for at in 0..3 {
+            let [from, to] = EDGES[at];
+            self.edges[at].set_up_small(points[from], points[to], area.lt(0.0), first_pixel);
         }
-        let steps = [all_steps[2].unpair(), all_steps[0].unpair()];
-        Outline { missed: area.simd().int(0), area, steps, first_corner: points[0].unpair() }
+        if four_edges {
+            let [from, to] = EDGES[3];
+            self.edges[3].set_up_small(points[from], points[to], area.lt(0.0), first_pixel);
+        }
+        Outline {
+            missed: area.simd().int(0),
+            area,
+            points: [a.unpair(), b.unpair(), c.unpair()],
+            opposite_areas: [
+                b.dot_16(turned_right(c)).to_float(),
+                c.dot_16(turned_right(a)).to_float(),
+                a.dot_16(turned_right(b)).to_float(),
+            ],
+        }
     }
 
     #[inline(always)]
-    fn any_edges<S: Lanes>(&mut self, corners: &Corners<S>, origin: [i32; 2]) -> Outline<S> {
+    fn any_edges<S: Lanes>(
+        &mut self,
+        corners: &Corners<S>,
+        origin: [i32; 2],
+        parallelograms: Option<I32<S>>,
+    ) -> Outline<S> {
         let (simd, area) = (corners.fine[0].simd(), corners.area());
-        let (mut points, mut missed) = ([[simd.int(0); 2]; 3], simd.int(0));
-        for (at, point) in points.iter_mut().enumerate() {
+        let (mut points, mut missed) = ([[simd.int(0); 2]; 4], simd.int(0));
+        for at in 0..4 {
             let [x, y] = corners.subpixels(at);
-            *point = [x - origin[0] * SUBPIXELS, y - origin[1] * SUBPIXELS];
+            points[at] = [x - origin[0], y - origin[1]];
         }
-        for (at, edges) in self.edges.iter_mut().enumerate() {
-            missed = missed | apart!(simd.confined(edges.set_up(points[at], points[(at + 1) % 3], area.lt(0.0))));
+        for at in 0..4 {
+            let (Some(counts), [from, to]) = (if at < 3 { Some(simd.int(-1)) } else { parallelograms }, EDGES[at])
+            else {
+                break;
+            };
+            let outside = apart!(simd.confined(self.edges[at].set_up(points[from], points[to], area.lt(0.0))));
+            missed = missed | (outside & counts);
         }
-        let [first, _, last] = &self.edges;
-        let steps = [
-            [simd.load_int(&last.step_x), simd.load_int(&last.step_y)],
-            [simd.load_int(&first.step_x), simd.load_int(&first.step_y)],
-        ];
-        Outline { missed, area, steps, first_corner: points[0] }
+        let [a, b, c, _] = points;
+        let opposite_areas = apart!(simd.confined([cross(b, c), cross(c, a), cross(a, b)]));
+        Outline { missed, area, points: [a, b, c], opposite_areas }
     }
 
+    /// Each weight starts from its own exact area, so it is as precise where it is small as a float can be.
     #[inline(always)]
-    fn weigh<S: Lanes>(&mut self, outline: &Outline<S>, depths: [F32<S>; 3], offset: PolygonOffset) {
-        const PIXEL: f32 = SUBPIXELS as f32;
-        let &Outline { area, steps: [second, third], first_corner: [x, y], .. } = outline;
-        let scale = area.simd().float(PIXEL) / area.abs();
-        let weights @ Weights { across, up, origin } = Weights {
-            across: [second[0].to_float() * scale, third[0].to_float() * scale],
-            up: [second[1].to_float() * scale, third[1].to_float() * scale],
-            origin: [x.to_float() * (1.0 / PIXEL), y.to_float() * (1.0 / PIXEL)],
-        };
-        let ([a, b], [c, d], [x, y]) = (across, up, origin);
-        self.weights = [a.words(), b.words(), c.words(), d.words(), x.words(), y.words()];
-        let Ramp { mut start, step_x, step_y } = weights.ramp(depths);
+    fn weigh<S: Lanes>(&mut self, outline: &Outline<S>, depths @ [a, b, c]: [F32<S>; 3], offset: PolygonOffset) {
+        let scale = a.simd().float(1.0) / outline.area;
+        let step_scale = scale * SUBPIXELS as f32;
+        let mut weights = [PlaneEquation { start: scale, step_x: scale, step_y: scale }; 3];
+        for at in 0..3 {
+            let (from, to) = (outline.points[(at + 1) % 3], outline.points[(at + 2) % 3]);
+            weights[at] = PlaneEquation {
+                start: outline.opposite_areas[at] * scale,
+                step_x: (from[1] - to[1]).to_float() * step_scale,
+                step_y: (to[0] - from[0]).to_float() * step_scale,
+            };
+            self.weights[at] = weights[at].words();
+        }
+        // The two ends of a short edge have large weights that cancel. One of them has the median, and the other nearly.
+        let median = a.min(b).max(a.max(b).min(c));
+        let PlaneEquation { mut start, step_x, step_y } = PlaneEquation::through(&weights, depths, median);
         if offset != PolygonOffset::default() {
             start = start + (step_x.abs().max(step_y.abs()) * offset.factor + offset.units * DEPTH_STEP);
             start = start.clamp(0.0, 1.0).if_else(step_x.eq(0.0) & step_y.eq(0.0), start);
         }
-        self.depth = [start.words(), step_x.words(), step_y.words()];
+        self.depths = [start.words(), step_x.words(), step_y.words()];
     }
 
     #[inline(always)]
@@ -184,22 +212,40 @@ impl Group {
     }
 
     #[inline(always)]
-    pub fn corners<S: Lanes>(&self, simd: S) -> [I32<S>; 3] {
-        [simd.load_int(&self.triangles[0]), simd.load_int(&self.triangles[1]), simd.load_int(&self.triangles[2])]
+    pub fn weights<S: Lanes>(&self, simd: S) -> [PlaneEquation<S>; 3] {
+        let [a, b, c] = &self.weights;
+        [PlaneEquation::load(simd, a), PlaneEquation::load(simd, b), PlaneEquation::load(simd, c)]
     }
 
     #[inline(always)]
-    pub fn tags<S: Lanes>(&self, simd: S) -> I32<S> {
-        simd.load_int(&self.triangles[3])
+    pub fn inverse_ws<S: Lanes>(&self, simd: S) -> [F32<S>; 3] {
+        let [a, b, c] = &self.inverse_ws;
+        [simd.load_float(a), simd.load_float(b), simd.load_float(c)]
     }
 
     #[inline(always)]
-    pub fn member<S: Lanes>(&self, simd: S, lane: usize) -> Member<'_, S> {
-        Member { simd, group: self, lane: lane % WIDTH }
+    pub fn depths<S: Lanes>(&self, simd: S) -> PlaneEquation<S> {
+        PlaneEquation::load(simd, &self.depths)
+    }
+
+    #[inline(always)]
+    pub fn member<S: Lanes>(&self, simd: S, lane: usize) -> Setup<'_, S> {
+        Setup { simd, group: self, lane: lane % WIDTH }
     }
 }
 
 impl Edges {
+    /// From pairs of subpixels, and the pair of the first pixel of the first block.
+    #[inline(always)]
+    fn set_up_small<S: Lanes>(&mut self, from: I32<S>, to: I32<S>, clockwise: I32<S>, first_pixel: I32<S>) {
+        let steps = (turned_right(from.sub_16(to)) ^ clockwise).sub_16(clockwise);
+        // A centre exactly on a left edge, or on a level bottom one, is inside. Any other edge loses one.
+        let bias = steps.dot_16(pair(ABOVE_SMALL_STEPS, 1)).lt(1);
+        let value = bias + steps.dot_16((first_pixel << SUBPIXEL_BITS).sub_16(from));
+        self.at_first_block = (value >> SUBPIXEL_BITS).words();
+        self.steps = steps.words();
+    }
+
     /// Gives a sign bit for each edge that has the whole tile outside it.
     #[inline(always)]
     fn set_up<S: Lanes>(&mut self, [x, y]: [I32<S>; 2], to: [I32<S>; 2], clockwise: I32<S>) -> I32<S> {
@@ -213,20 +259,31 @@ impl Edges {
         const FAR: f32 = (1 << 30) as f32;
         let rough = -(step_x.to_float() * x.to_float() + step_y.to_float() * y.to_float());
         let start = exact.if_else(rough.abs().lt(FAR), rough.clamp(-FAR, FAR).truncate_to_int());
-        (self.start, self.step_x, self.step_y) = (start.words(), step_x.words(), step_y.words());
+        self.start = start.words();
+        self.step_x = step_x.words();
+        self.step_y = step_y.words();
         start + (step_x.max(0) << TILE_WIDTH.ilog2()) + (step_y.max(0) << TILE_HEIGHT.ilog2())
     }
 }
 
+/// An edge of a small triangle.
+#[derive(Clone, Copy)]
+pub(super) struct SmallEdge<S: Lanes> {
+    /// At the first pixel of its first block.
+    pub start: I32<S>,
+    /// A pair.
+    pub steps: I32<S>,
+}
+
 /// One triangle of a group. The vectors that it gives are the same in every lane.
 #[derive(Clone, Copy)]
-pub(super) struct Member<'a, S> {
+pub(super) struct Setup<'a, S> {
     pub simd: S,
-    group: &'a Group,
+    group: &'a SetupGroup,
     lane: usize,
 }
 
-impl<S: Lanes> Member<'_, S> {
+impl<S: Lanes> Setup<'_, S> {
     #[inline(always)]
     fn int(self, words: &Words) -> i32 {
         words.0[self.lane % WIDTH].cast_signed()
@@ -241,6 +298,20 @@ impl<S: Lanes> Member<'_, S> {
     #[inline(always)]
     pub fn place(self) -> u16 {
         self.int(&self.group.places) as u16
+    }
+
+    #[inline(always)]
+    pub fn triangle(self) -> Triangle {
+        let [a, b, c, tag] = &self.group.triangles;
+        let lane = self.lane % WIDTH;
+        Triangle { corners: [a.0[lane], b.0[lane], c.0[lane]], tag: tag.0[lane] }
+    }
+
+    /// Its box, within the pass. With one sample, a rectangle covers exactly that.
+    #[inline(always)]
+    pub fn pixels(self) -> Bounds {
+        let [low, high] = [self.int(&self.group.pixels[0]), self.int(&self.group.pixels[1])];
+        Bounds { low: [low & 0xffff, low >> 16], high: [high & 0xffff, high >> 16] }
     }
 
     /// The first and the last block of its box.
@@ -263,26 +334,18 @@ impl<S: Lanes> Member<'_, S> {
         [self.int(&edges.start), self.int(&edges.step_x), self.int(&edges.step_y)]
     }
 
-    /// An edge at the first pixel of its first block, and its pair of steps, if it is small.
+    /// Only right if it is small.
     #[inline(always)]
-    pub fn small_edge(self, at: usize) -> (I32<S>, I32<S>) {
+    pub fn small_edge(self, at: usize) -> SmallEdge<S> {
         let edges = &self.group.edges[at];
-        (self.spread(&edges.at_first_block).as_int(), self.spread(&edges.steps).as_int())
+        SmallEdge { start: self.spread(&edges.at_first_block).as_int(), steps: self.spread(&edges.steps).as_int() }
     }
 
     #[inline(always)]
-    pub fn depth(self) -> Ramp<S> {
-        let [start, step_x, step_y] = &self.group.depth;
-        Ramp { start: self.spread(start), step_x: self.spread(step_x), step_y: self.spread(step_y) }
-    }
-
-    #[inline(always)]
-    pub fn weights(self) -> Weights<S> {
-        let [a, b, c, d, x, y] = &self.group.weights;
-        Weights {
-            across: [self.spread(a), self.spread(b)],
-            up: [self.spread(c), self.spread(d)],
-            origin: [self.spread(x), self.spread(y)],
-        }
+    pub fn depth(self) -> DepthPlane<S> {
+        let [start, step_x, step_y] = &self.group.depths;
+        let equation =
+            PlaneEquation { start: self.spread(start), step_x: self.spread(step_x), step_y: self.spread(step_y) };
+        DepthPlane::new(equation, self.simd.load_twice(&self.group.depth_rounding))
     }
 }

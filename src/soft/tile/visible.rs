@@ -5,11 +5,11 @@
 
 use core::ops::Range;
 
-use super::Site;
-use super::batch::{Shading, Workbench};
+use super::TileRun;
+use super::batch::{FragmentStage, Shading};
 use super::cells::CellSet;
 use super::cover::Fragment;
-use super::interpolate::Owners;
+use super::interpolate::Provenance;
 use super::order::Ranking;
 use crate::soft::budget::Meter;
 use crate::soft::grid::TILE_BLOCKS;
@@ -22,18 +22,19 @@ pub(super) const MOST_FRAGMENTS: usize = 2 * TILE_BLOCKS;
 #[inline(always)]
 pub(super) fn shade<S: Lanes>(
     simd: S,
-    site: &Site,
-    (ranking, reaches): (&Ranking, &[CellSet]),
+    run: &TileRun,
+    ranking: &Ranking,
+    reaches: &[CellSet],
     fragments: &mut [Fragment],
-    workbench: &mut Workbench,
+    stage: &mut FragmentStage,
     meter: &mut Meter,
 ) {
-    let Some(fragments) = fragments.first_chunk_mut::<MOST_FRAGMENTS>() else { return };
-    for (material, places) in site.materials() {
+    let fragments = &mut fragments.as_chunks_mut::<MOST_FRAGMENTS>().0[0];
+    for (material, places) in run.materials() {
         let union = |reaches: &[CellSet]| reaches.iter().fold(CellSet::NONE, |all, &cells| all | cells);
         let cells = reaches.get(places.clone()).map_or(!CellSet::NONE, union);
         if cells != CellSet::NONE
-            && let Some(shading) = &mut Shading::new(site, material, workbench, None, meter)
+            && let Some(shading) = &mut Shading::new(run, material, stage, None, meter)
         {
             let count = apart!(simd.confined(search(simd, ranking, places, cells, fragments, shading)));
             if shading.needs_quads {
@@ -65,7 +66,7 @@ fn search<S: Lanes>(
         }
         if same.all() {
             if wanted.contains(&first) {
-                shading.shade_cell(simd, cell, Owners::OfCell(ranking.place(first), cell));
+                shading.shade_cell(simd, cell, Provenance::OfCell(ranking.place(first), cell));
             }
             continue;
         }
@@ -78,7 +79,7 @@ fn search<S: Lanes>(
             for (vector, places) in shading.batch.places.iter_mut().enumerate() {
                 *places = ranking.places(simd, cell.block(vector)).words();
             }
-            shading.shade_cell(simd, cell, Owners::Each);
+            shading.shade_cell(simd, cell, Provenance::Each);
             continue;
         }
         for (vector, shown) in shown.iter().enumerate() {
@@ -118,11 +119,11 @@ fn shade_pixels<S: Lanes>(simd: S, ranking: &Ranking, fragments: &[Fragment], sh
         let batch = &mut *shading.batch;
         for (vector, &fragment) in fragments.iter().enumerate().take(VECTORS) {
             let places = ranking.places(simd, fragment.block) | !simd.mask(fragment.lanes);
-            (batch.fragments[vector], batch.places[vector]) =
-                (fragment, filled_in(places, last_in_quads(places)).words());
+            batch.fragments[vector] = fragment;
+            batch.places[vector] = filled_in(places, last_in_quads(places)).words();
         }
         batch.vectors = fragments.len();
-        shading.shade(simd, Owners::Each);
+        shading.shade(simd, Provenance::Each);
     }
 }
 
@@ -143,12 +144,14 @@ fn shade_quads<S: Lanes>(
             let places = ranking.places(simd, fragment.block) | !simd.mask(fragment.lanes);
             let chosen = last_in_quads(places);
             let lanes = fragment.lanes & places.eq(chosen).sign_bits();
-            (batch.fragments[vector], batch.places[vector]) =
-                (Fragment { lanes, ..fragment }, filled_in(chosen, chosen).words());
+            batch.fragments[vector] = Fragment { lanes, ..fragment };
+            batch.places[vector] = filled_in(chosen, chosen).words();
             fragments[count % MOST_FRAGMENTS] = Fragment { lanes: fragment.lanes & !lanes, ..fragment };
-            (vector, next, count) = (vector + 1, next + 1, count + usize::from(lanes != fragment.lanes));
+            count += usize::from(lanes != fragment.lanes);
+            next += 1;
+            vector += 1;
         }
         batch.vectors = vector;
-        shading.shade(simd, Owners::Each);
+        shading.shade(simd, Provenance::Quads);
     }
 }

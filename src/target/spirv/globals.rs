@@ -110,13 +110,14 @@ impl Writer<'_, '_> {
             _ => None,
         };
         capability.map(|capability| self.out.need(capability)).transpose()?;
-        self.out.decorate(variable, None, Decoration::BuiltIn, Some(translate(built_in) as Word))
+        let built_in = translate(built_in).ok_or(Error::Unsupported("this built-in variable in SPIR-V"))?;
+        self.out.decorate(variable, None, Decoration::BuiltIn, Some(built_in as Word))
     }
 }
 
-fn translate(built_in: BuiltIn) -> spirv::BuiltIn {
+fn translate(built_in: BuiltIn) -> Option<spirv::BuiltIn> {
     use spirv::BuiltIn as Vulkan;
-    match built_in {
+    Some(match built_in {
         BuiltIn::Position => Vulkan::Position,
         BuiltIn::PointSize => Vulkan::PointSize,
         BuiltIn::VertexIndex => Vulkan::VertexIndex,
@@ -142,5 +143,6 @@ fn translate(built_in: BuiltIn) -> spirv::BuiltIn {
         BuiltIn::LocalInvocationIndex => Vulkan::LocalInvocationIndex,
         BuiltIn::WorkgroupId => Vulkan::WorkgroupId,
         BuiltIn::NumWorkgroups => Vulkan::NumWorkgroups,
-    }
+        BuiltIn::LoopOverrun => return None,
+    })
 }

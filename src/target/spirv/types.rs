@@ -41,9 +41,8 @@ impl Form {
     fn of_member(self, member: &Member) -> Self {
         match self {
             Self::Plain | Self::Varyings => Self::Plain,
-            Self::Buffer(packing) | Self::Stored { packing, .. } => {
-                Self::Stored { packing, row_major: member.row_major }
-            }
+            Self::Buffer(packing) => Self::Stored { packing, row_major: member.row_major },
+            Self::Stored { packing, row_major } => Self::Stored { packing, row_major: row_major || member.row_major },
         }
     }
 }
@@ -169,18 +168,19 @@ impl<'s> Writer<'_, 's> {
             match form {
                 Form::Plain => {}
                 Form::Varyings => self.qualify(id, Some(position), member.interpolation, member.sampling)?,
-                Form::Buffer(packing) | Form::Stored { packing, .. } => self.lay_out(id, ty, position, packing)?,
+                Form::Buffer(packing) => self.lay_out(id, ty.into(), position, packing)?,
+                Form::Stored { packing, row_major } => self.lay_out(id, Stored { ty, row_major }, position, packing)?,
             }
         }
         Ok(id)
     }
 
-    fn lay_out(&mut self, id: Id, ty: TypeId, position: u32, packing: Packing) -> Result<(), Error> {
-        let (layouts, member) = (self.layouts(packing), self.module.members(ty)[position as usize]);
-        if layouts.size(ty) == u32::MAX {
+    fn lay_out(&mut self, id: Id, whole: Stored, position: u32, packing: Packing) -> Result<(), Error> {
+        let (layouts, member) = (self.layouts(packing), whole.member(self.module.members(whole.ty)[position as usize]));
+        if layouts.size(whole) == u32::MAX {
             return Err(Error::TooMany("bytes in a buffer"));
         }
-        let (offset, stride) = (layouts.member_offsets(ty)[position as usize], layouts.matrix_stride(member));
+        let (offset, stride) = (layouts.member_offsets(whole)[position as usize], layouts.matrix_stride(member));
         self.out.decorate(id, Some(position), Decoration::Offset, Some(offset))?;
         if stride > 0 {
             let order = if member.row_major { Decoration::RowMajor } else { Decoration::ColMajor };

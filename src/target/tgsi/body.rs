@@ -27,6 +27,12 @@ pub(super) struct Body<'m, 's, 'o> {
     constructs: List<'s, Op>,
     /// How many of them are loops.
     pub loop_depth: u32,
+    /// What a shader that reports overruns keeps track of.
+    pub watch: Option<Register>,
+    /// A register for each depth of loops.
+    pub loop_marks: List<'s, Register>,
+    /// Whether it has a `Discard` anywhere.
+    pub discards: bool,
 }
 
 impl<'m, 's, 'o> Body<'m, 's, 'o> {
@@ -48,6 +54,9 @@ impl<'m, 's, 'o> Body<'m, 's, 'o> {
             current: InstId(0),
             constructs: List::new(scratch),
             loop_depth: 0,
+            watch: None,
+            loop_marks: List::new(scratch),
+            discards: false,
         })
     }
 
@@ -55,6 +64,8 @@ impl<'m, 's, 'o> Body<'m, 's, 'o> {
     #[inline(never)]
     pub fn write(mut self, function: FunctionId) -> Result<Temporaries<'s>, Error> {
         self.place_arrays(function)?;
+        self.discards = self.module.body(function).any(|id| self.module.inst(id).op == Op::Discard);
+        self.begin_watch()?;
         for id in self.module.body(function) {
             self.current = id;
             self.instruction(id)?;
@@ -104,19 +115,15 @@ impl<'m, 's, 'o> Body<'m, 's, 'o> {
             }
             (Op::Loop, _) => {
                 self.constructs.push(Op::Loop)?;
-                self.loop_depth += 1;
-                "BGNLOOP"
+                return self.begin_loop();
             }
             (Op::Else, _) if self.module.inst(InstId(id.0 + 1)).op == Op::ExitIf => return Ok(()),
             (Op::Else, _) => "ELSE",
-            (Op::End, _) if self.constructs.pop() == Some(Op::Loop) => {
-                self.loop_depth -= 1;
-                "ENDLOOP"
-            }
+            (Op::End, _) if self.constructs.pop() == Some(Op::Loop) => return self.end_loop(),
             (Op::End, _) => "ENDIF",
             (Op::ExitLoop, _) => "BRK",
-            (Op::Discard, _) => "KILL",
-            (Op::Return, _) => "END",
+            (Op::Discard, _) => return self.discard(),
+            (Op::Return, _) => return self.end(),
             _ => return Err(NOT_HARDENED),
         };
         writeln!(self.text, "{keyword}")

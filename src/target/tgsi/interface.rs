@@ -4,7 +4,7 @@
 
 use super::operand::{File, Register};
 use super::texture::target_name;
-use super::{Options, Text};
+use super::{FIRST_BLOCK_BUFFER, Options, SLOTS_BUFFER, Text};
 use crate::csir::{BuiltIn, Error, Global, Interpolation, Module, Sampling, Scalar, Space, Stage, Type};
 use crate::target::liveness::Liveness;
 
@@ -13,8 +13,7 @@ const UNKNOWN_BUILT_IN: Error = Error::Unsupported("this built-in variable in TG
 pub(super) struct Interface<'m, 's> {
     pub module: &'m Module<'s>,
     pub liveness: &'m Liveness<'s>,
-    /// Where the uniform slots are.
-    pub uniforms: File,
+    pub options: Options,
     /// One more than the highest location of an input.
     input_locations: u16,
     /// One more than the highest location of an output.
@@ -27,11 +26,10 @@ impl<'m, 's> Interface<'m, 's> {
             let globals = module.globals().map(|id| module.global(id)).filter(|global| global.space == space);
             globals.filter_map(location).max().map_or(0, |highest| highest + 1)
         };
-        let uniforms = if options.uniform_buffer { File::UniformBuffer } else { File::Constant };
         Self {
             module,
             liveness,
-            uniforms,
+            options: *options,
             input_locations: locations(Space::Input),
             output_locations: locations(Space::Output),
         }
@@ -39,6 +37,15 @@ impl<'m, 's> Interface<'m, 's> {
 
     fn is_vertex(&self) -> bool {
         self.module.stage() == Stage::Vertex
+    }
+
+    /// Where the slots of a uniform global are.
+    pub fn uniforms(&self, global: &Global) -> File {
+        File::Constant(match global.binding {
+            Some(block) => FIRST_BLOCK_BUFFER + block as u8,
+            None if self.options.uniform_buffer => SLOTS_BUFFER,
+            None => 0,
+        })
     }
 
     /// The register of an input or an output. An input with neither location nor meaning has none.
@@ -54,6 +61,8 @@ impl<'m, 's> Interface<'m, 's> {
             Some(BuiltIn::FragmentCoord) => File::Input.at(self.input_locations),
             Some(BuiltIn::FrontFacing) => File::Input.at(self.input_locations + 1),
             Some(BuiltIn::PointCoord) => File::Input.at(self.input_locations + 2),
+            Some(BuiltIn::PrimitiveId) => File::Input.at(self.input_locations + 3),
+            Some(BuiltIn::LoopOverrun) => return Ok(None),
             Some(_) => return Err(UNKNOWN_BUILT_IN),
         }))
     }
@@ -74,7 +83,7 @@ impl<'m, 's> Interface<'m, 's> {
                         writeln!(
                             text,
                             "DCL {}[0..{}]",
-                            self.uniforms,
+                            self.uniforms(global),
                             self.module.part_count(global.ty).saturating_sub(1)
                         )?;
                     }
@@ -86,7 +95,10 @@ impl<'m, 's> Interface<'m, 's> {
                 }
             }
         }
-        Ok(())
+        if let Some(slot) = self.options.rows_slot {
+            writeln!(text, "DCL {}", File::Constant(0).at(slot))?;
+        }
+        if self.options.reports_overruns { writeln!(text, "DCL BUFFER[0]") } else { Ok(()) }
     }
 
     fn declare_stage_variable(&self, global: &Global, text: &mut Text) -> Result<(), Error> {
@@ -113,6 +125,7 @@ impl<'m, 's> Interface<'m, 's> {
             (Some(BuiltIn::FragmentCoord), ..) => "POSITION, LINEAR",
             (Some(BuiltIn::FrontFacing), ..) => "FACE, CONSTANT",
             (Some(BuiltIn::PointCoord), ..) => "PCOORD, LINEAR",
+            (Some(BuiltIn::PrimitiveId), ..) => "PRIM_ID, CONSTANT",
             (Some(_), ..) => return Err(UNKNOWN_BUILT_IN),
         };
         writeln!(text, "DCL {register}, {meaning}")

@@ -36,9 +36,7 @@ impl Body<'_, '_, '_> {
             return self.load_input(self.module.global(input), width);
         }
         match self.address(pointer)? {
-            slot @ Register { file: File::Constant | File::UniformBuffer, indirect: false, .. } => {
-                Ok(slot.source(width))
-            }
+            slot @ Register { file: File::Constant(_), indirect: false, .. } => Ok(slot.source(width)),
             changing => self.compute("MOV", &[changing.source(width)]),
         }
     }
@@ -54,9 +52,14 @@ impl Body<'_, '_, '_> {
                 self.emit("MOV", face.first(4), &[register.source(4)])?;
                 self.compute("FSLT", &[zero, face.source(1)])
             }
-            Some(BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::PointCoord) => {
+            Some(BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::PointCoord | BuiltIn::PrimitiveId) => {
                 let copy = self.result_register()?;
                 self.emit("MOV", copy.first(4), &[register.source(4)]).map(|()| copy.source(width))
+            }
+            Some(BuiltIn::FragmentCoord) if let Some(slot) = self.interface.options.rows_slot => {
+                let (copy, rows) = (self.result_register()?, File::Constant(0).at(slot).source(4).spread(0));
+                self.emit("MOV", copy.first(4), &[register.source(4)])?;
+                self.emit("ADD", copy.lane(1), &[rows, -copy.source(4).spread(1)]).map(|()| copy.source(width))
             }
             _ => Ok(register.source(width)),
         }
@@ -68,6 +71,9 @@ impl Body<'_, '_, '_> {
             let register = self.address(pointer)?;
             return self.emit("MOV", register.first(source.width), &[source]);
         };
+        if output.built_in == Some(BuiltIn::LoopOverrun) {
+            return self.report_overrun_if(source);
+        }
         let Some(register) = self.interface.register(output)? else { return Ok(()) };
         if output.built_in == Some(BuiltIn::FragmentDepth) {
             return self.emit("MOV", register.lane(2), &[source.spread(0)]);
@@ -86,7 +92,9 @@ impl Body<'_, '_, '_> {
         let id = pointer.as_inst().ok_or(NOT_HARDENED)?;
         let &[array, index] = self.module.operands(id) else { return self.variable(id) };
         let first = match array.kind() {
-            ValueKind::Global(table) => self.tables[table.index()].unwrap_or(self.interface.uniforms.at(0)),
+            ValueKind::Global(table) => {
+                self.tables[table.index()].unwrap_or(self.interface.uniforms(self.module.global(table)).at(0))
+            }
             _ => self.source(array)?.register,
         };
         if let Some(index) = self.module.integer_of(index) {

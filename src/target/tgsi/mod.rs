@@ -11,6 +11,7 @@ mod immediates;
 mod interface;
 mod memory;
 mod operand;
+mod overrun;
 mod temporaries;
 mod texture;
 
@@ -26,15 +27,28 @@ use crate::csir::pass::{self, HardenedModule, Hardening};
 use crate::csir::{self, Dialect, Error, Module, Stage};
 use crate::mem::OutOfMemory;
 
+/// The uniform buffer of a stage's own slots, where they are too many to be constants.
+pub(crate) const SLOTS_BUFFER: u8 = 1;
+/// That of the program's first bound block. The others follow.
+pub(crate) const FIRST_BLOCK_BUFFER: u8 = 2;
+/// The word of storage buffer 0 that a loop sets when it is cut short.
+pub(crate) const OVERRUN_OFFSET: u32 = 4;
+
 /// How the shader meets the target that it draws to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Options {
     /// Whether the fragment coordinate's y counts from the target's last row.
     pub fragment_coord_lower_left: bool,
+    /// The constant that has the target's rows, where the shader itself must turn the fragment coordinate over.
+    pub rows_slot: Option<u16>,
     /// Whether colour 0 goes to every colour attachment.
     pub broadcast_color: bool,
-    /// Whether the uniform slots are in uniform buffer 1, and not sent as constants.
+    /// Whether the uniform slots are in [`SLOTS_BUFFER`], and not sent as constants.
     pub uniform_buffer: bool,
+    /// Whether it says, at [`OVERRUN_OFFSET`], that a loop was cut short.
+    pub reports_overruns: bool,
+    /// After how many rounds in all the host ends loops.
+    pub host_rounds: Option<u32>,
 }
 
 /// Writes `module` to `out`. A writer that fails counts as out of memory.

@@ -11,8 +11,10 @@ pub(super) enum File {
     Input,
     Output,
     SystemValue,
-    Constant,
-    UniformBuffer,
+    /// Number 0 has the constants, and the others are uniform buffers.
+    Constant(u8),
+    /// Of shader storage.
+    Buffer,
     Immediate,
     Temporary,
 }
@@ -55,8 +57,8 @@ impl fmt::Display for File {
             File::Input => "IN",
             File::Output => "OUT",
             File::SystemValue => "SV",
-            File::Constant => "CONST[0]",
-            File::UniformBuffer => "CONST[1]",
+            File::Constant(buffer) => return write!(f, "CONST[{buffer}]"),
+            File::Buffer => "BUFFER",
             File::Immediate => "IMM",
             File::Temporary => "TEMP",
         })

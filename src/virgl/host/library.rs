@@ -10,7 +10,8 @@ use crate::virgl::ResourceInfo;
 
 #[repr(C)]
 pub(super) struct IoVec {
-    pub base: *mut u8,
+    /// An exposed pointer.
+    pub address: usize,
     pub len: usize,
 }
 
@@ -54,6 +55,8 @@ functions! {
     context_create(u32, u32, *const c_char) -> c_int;
     context_destroy(u32);
     resource_create(*const ResourceArguments, *mut IoVec, u32) -> c_int;
+    resource_attach_iov(u32, *const IoVec, c_int) -> c_int;
+    resource_detach_iov(u32, *mut *const IoVec, *mut c_int);
     resource_unref(u32);
     ctx_attach_resource(u32, u32);
     ctx_detach_resource(u32, u32);
@@ -92,6 +95,9 @@ extern "C" fn write_fence(_cookie: *mut c_void, fence: u32) {
 
 fn start() -> Result<Library, HostError> {
     const SURFACELESS_EGL: c_int = 1 | 8;
+    const OPENGL_ES: c_int = 16;
+    let wants_es = std::env::var_os("CHRISGFX_VIRGL_HOST").is_some_and(|host| host == "gles");
+    let flags = SURFACELESS_EGL | if wants_es { OPENGL_ES } else { 0 };
     static CALLBACKS: Callbacks = Callbacks { version: 1, write_fence, contexts: [0; 3] };
     type SetPrinter = unsafe extern "C" fn(unsafe extern "C" fn(*const c_char, *mut c_void)) -> *const c_void;
     let missing = |error: libloading::Error| HostError::Missing(error.to_string());
@@ -100,7 +106,7 @@ fn start() -> Result<Library, HostError> {
         let loaded = Box::leak(Box::new(libloading::Library::new("libvirglrenderer.so.1").map_err(missing)?));
         let library = Library::find(loaded).map_err(missing)?;
         loaded.get::<SetPrinter>(b"virgl_set_debug_callback").map_err(missing)?(print);
-        let failed = (library.init)(ptr::dangling_mut(), SURFACELESS_EGL, ptr::from_ref(&CALLBACKS).cast()) != 0;
+        let failed = (library.init)(ptr::dangling_mut(), flags, ptr::from_ref(&CALLBACKS).cast()) != 0;
         let printed = PRINTED.take();
         if failed { Err(HostError::NoOpenGl(printed.trim().into())) } else { Ok(library) }
     }

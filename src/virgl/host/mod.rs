@@ -42,12 +42,14 @@ impl Messages {
 }
 
 /// The library that QEMU draws with, in this process and without a screen. Any thread may have any number of them.
+///
+/// It draws with desktop OpenGL, or with OpenGL ES if the environment has `CHRISGFX_VIRGL_HOST=gles`.
 pub struct HostRenderer {
     worker: Worker,
     messages: Messages,
     contexts: HashSet<ContextId>,
-    /// The address and the length of each resource's backing.
-    backings: HashMap<ResourceId, (usize, usize)>,
+    /// The library keeps a pointer to each.
+    backings: HashMap<ResourceId, Arc<IoVec>>,
 }
 
 /// The ids that any renderer of the process has in use.
@@ -155,17 +157,28 @@ impl Gpu for HostRenderer {
     fn create_resource(&mut self, &info: &ResourceInfo, backing: &Dma) -> Result<ResourceId, GpuError> {
         let resource = ResourceId(with_free_id(|id| {
             let arguments = ResourceArguments { id, info };
-            // SAFETY: it only reads the arguments. Each transfer names the backing, so the library keeps no pointer.
+            // SAFETY: it only reads the arguments.
             self.run(move |library| unsafe { (library.resource_create)(&arguments, ptr::null_mut(), 0) })
         })?);
-        self.backings.insert(resource, (backing.memory().as_ptr().expose_provenance(), backing.memory().len()));
+        let memory = backing.memory();
+        let backing = Arc::new(IoVec { address: memory.as_ptr().expose_provenance(), len: memory.len() });
+        self.backings.insert(resource, backing.clone());
+        // SAFETY: the entry and its memory stay until the resource is destroyed.
+        let attached = self.run(move |library| unsafe { (library.resource_attach_iov)(resource.0, &*backing, 1) })?;
+        if let Err(error) = succeeded(attached) {
+            self.destroy_resource(resource)?;
+            return Err(error);
+        }
         Ok(resource)
     }
 
     fn destroy_resource(&mut self, resource: ResourceId) -> Result<(), GpuError> {
-        self.backings.remove(&resource).ok_or(GpuError::Refused)?;
-        // SAFETY: the library checks ids.
-        self.run(move |library| unsafe { (library.resource_unref)(resource.0) })?;
+        let _backing = self.backings.remove(&resource).ok_or(GpuError::Refused)?;
+        // SAFETY: the library checks ids, and need not say what it has detached.
+        self.run(move |library| unsafe {
+            (library.resource_detach_iov)(resource.0, ptr::null_mut(), ptr::null_mut());
+            (library.resource_unref)(resource.0);
+        })?;
         lock(&TAKEN_IDS).remove(&resource.0);
         Ok(())
     }
@@ -196,14 +209,12 @@ impl Gpu for HostRenderer {
         direction: Direction,
         transfer: &Transfer,
     ) -> Result<(), GpuError> {
-        let &(address, len) = self.backings.get(&resource).ok_or(GpuError::Refused)?;
         let Transfer { x, y, z, width, height, level, stride } = *transfer;
         succeeded(self.run(move |library| {
-            let backing = IoVec { base: ptr::with_exposed_provenance_mut(address), len };
             let call =
                 if direction == Direction::ToHost { library.transfer_write_iov } else { library.transfer_read_iov };
             // SAFETY: the backing lives as long as the resource, and the library stays within it.
-            unsafe { call(resource.0, context.0, level, stride, 0, &[x, y, z, width, height, 1], 0, &backing, 1) }
+            unsafe { call(resource.0, context.0, level, stride, 0, &[x, y, z, width, height, 1], 0, ptr::null(), 0) }
         })?)
     }
 }

@@ -21,6 +21,7 @@ use crate::platform::Platform;
 struct Kind(u32);
 
 impl Kind {
+    const GET_DISPLAY_INFO: Self = Self(0x100);
     const RESOURCE_CREATE_2D: Self = Self(0x101);
     const RESOURCE_UNREF: Self = Self(0x102);
     const SET_SCANOUT: Self = Self(0x103);
@@ -39,12 +40,14 @@ impl Kind {
     const SUBMIT_3D: Self = Self(0x207);
 
     const OK_NODATA: Self = Self(0x1100);
+    const OK_DISPLAY_INFO: Self = Self(0x1101);
     const OK_CAPSET_INFO: Self = Self(0x1102);
     const OK_CAPSET: Self = Self(0x1103);
     const ERRORS: core::ops::Range<u32> = 0x1200..0x1300;
 
     fn good_reply(self) -> Self {
         match self {
+            Self::GET_DISPLAY_INFO => Self::OK_DISPLAY_INFO,
             Self::GET_CAPSET_INFO => Self::OK_CAPSET_INFO,
             Self::GET_CAPSET => Self::OK_CAPSET,
             _ => Self::OK_NODATA,
@@ -90,6 +93,8 @@ pub struct VirtioGpu<H: Hal, T: Transport> {
     serial: u32,
     /// The last fence. QEMU cuts them to 32 bits.
     fence: u32,
+    /// What the scanout is known to show.
+    shown: Option<ResourceId>,
 }
 
 impl<H: Hal, T: Transport> VirtioGpu<H, T> {
@@ -101,7 +106,7 @@ impl<H: Hal, T: Transport> VirtioGpu<H, T> {
         if transport.device_type() != DeviceType::GPU {
             return Err(GpuError::Unsupported);
         }
-        Ok(Self { queue: Queue::new(platform, transport, Self::DEADLINE)?, serial: 0, fence: 0 })
+        Ok(Self { queue: Queue::new(platform, transport, Self::DEADLINE)?, serial: 0, fence: 0, shown: None })
     }
 
     /// Sets how long the device may take over one request. It is 20 seconds at first.
@@ -112,6 +117,12 @@ impl<H: Hal, T: Transport> VirtioGpu<H, T> {
     fn fresh_id(&mut self) -> Result<u32, GpuError> {
         self.serial = self.serial.checked_add(1).ok_or(GpuError::Exhausted)?;
         Ok(self.serial)
+    }
+
+    /// Without a fence, a device may answer before it has done what it was asked.
+    fn fenced(&mut self, header: Header) -> Header {
+        self.fence = self.fence.wrapping_add(1);
+        Header { flags: FLAG_FENCE, fence: self.fence.into(), ..header }
     }
 
     /// Sends a request, and gives `read` the data of a good reply.
@@ -209,11 +220,8 @@ impl<H: Hal, T: Transport + Send> Gpu for VirtioGpu<H, T> {
     }
 
     fn submit(&mut self, context: ContextId, commands: &[u32], fence: bool) -> Result<(), GpuError> {
-        let mut header = Kind::SUBMIT_3D.header_in(context);
-        if fence {
-            self.fence = self.fence.wrapping_add(1);
-            (header.flags, header.fence) = (FLAG_FENCE, self.fence.into());
-        }
+        let header = Kind::SUBMIT_3D.header_in(context);
+        let header = if fence { self.fenced(header) } else { header };
         self.order(header, &[size_of_val(commands) as u32, 0], commands.as_bytes())
     }
 
@@ -228,17 +236,29 @@ impl<H: Hal, T: Transport + Send> Gpu for VirtioGpu<H, T> {
         let Transfer { x, y, z, width, height, level, stride } = *transfer;
         let [offset_low, offset_high, layer_stride] = [0; 3];
         let fields = [x, y, z, width, height, 1, offset_low, offset_high, resource.0, level, stride, layer_stride];
-        self.order(kind.header_in(context), &fields, &[])
+        let header = self.fenced(kind.header_in(context));
+        self.order(header, &fields, &[])
     }
 
     fn show(&mut self, resource: ResourceId, width: u32, height: u32) -> Result<(), GpuError> {
-        self.order(Kind::SET_SCANOUT.header(), &[0, 0, width, height, 0, resource.0], &[])?;
+        if self.shown.take() != Some(resource) {
+            self.order(Kind::SET_SCANOUT.header(), &[0, 0, width, height, 0, resource.0], &[])?;
+        }
+        self.shown = Some(resource);
         self.order(Kind::RESOURCE_FLUSH.header(), &[0, 0, width, height, resource.0, 0], &[])
     }
 
     /// Nobody else drives the device, so the scanout was off.
     fn show_primary(&mut self) -> Result<(), GpuError> {
+        self.shown = None;
         self.order(Kind::SET_SCANOUT.header(), &[0; 6], &[])
+    }
+
+    fn display_size(&mut self) -> Result<(u32, u32), GpuError> {
+        self.ask(Kind::GET_DISPLAY_INFO.header(), &[], &[], |data| {
+            let ([_x, _y, width, height], _) = <[u32; 4]>::read_from_prefix(data).ok()?;
+            Some((width, height))
+        })
     }
 
     fn create_picture(&mut self, width: u32, height: u32, backing: &Dma) -> Result<ResourceId, GpuError> {
@@ -247,6 +267,7 @@ impl<H: Hal, T: Transport + Send> Gpu for VirtioGpu<H, T> {
     }
 
     fn update_picture(&mut self, picture: ResourceId, width: u32, height: u32) -> Result<(), GpuError> {
-        self.order(Kind::TRANSFER_TO_HOST_2D.header(), &[0, 0, width, height, 0, 0, picture.0, 0], &[])
+        let header = self.fenced(Kind::TRANSFER_TO_HOST_2D.header());
+        self.order(header, &[0, 0, width, height, 0, 0, picture.0, 0], &[])
     }
 }

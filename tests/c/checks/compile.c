@@ -169,9 +169,32 @@ TEST(guests_reach_only_their_own_ids) {
     CHECK(sh_guest_shader_drop(STRANGER, broken) == 0 && sh_live_count() == live);
 }
 
-TEST(guest_tables_hold_16_shaders_and_8_programs) {
-    for (int id = 1; id <= 16; id++) CHECK(sh_guest_compile(id, SH_STAGE_FRAGMENT, "a", PLAIN_FRAG) == id);
-    for (int id = 1; id <= 8; id++) CHECK(sh_guest_prog_make(id) == id);
-    CHECK(sh_guest_compile(ME, SH_STAGE_FRAGMENT, "a", PLAIN_FRAG) == -1 && sh_guest_prog_make(ME) == -1);
-    CHECK(sh_guest_prog_drop(5, 5) == 0 && sh_guest_prog_make(ME) == 5);
+TEST(each_owner_has_16_guest_shaders_and_8_programs) {
+    char cause[100];
+    for (int owner = 0; owner < 3; owner++) {
+        for (int id = 1; id <= 16; id++) CHECK(sh_guest_compile(owner, SH_STAGE_FRAGMENT, "a", PLAIN_FRAG) == 16 * owner + id);
+        for (int id = 1; id <= 8; id++) CHECK(sh_guest_prog_make(owner) == 8 * owner + id);
+        CHECK(sh_guest_compile(owner, SH_STAGE_FRAGMENT, "a", PLAIN_FRAG) == -1 && sh_guest_prog_make(owner) == -1);
+        CHECK(chrisgfx_owner_error(owner, cause, sizeof cause) > 0 && contains(cause, "guest ids"));
+    }
+    CHECK(sh_guest_prog_drop(0, 5) == 0 && sh_guest_prog_make(ME) == 5);
+}
+
+TEST(guest_objects_count_against_the_quota) {
+    char cause[100];
+    CHECK(chrisgfx_set_limit("owner_kib", 1024) == 0);
+    while (gfx3d_tex_create(ME, 256, 128)) continue;
+    int shader = sh_guest_compile(ME, SH_STAGE_FRAGMENT, "a", LIGHT_FRAG);
+    chrisgfx_owner_error(ME, cause, sizeof cause);
+    CHECK(!sh_guest_shader_ok(ME, shader) && contains(cause, "owner_kib"));
+    CHECK(sh_guest_shader_ok(STRANGER, sh_guest_compile(STRANGER, SH_STAGE_FRAGMENT, "a", LIGHT_FRAG)));
+}
+
+TEST(a_shader_that_the_chrisos_profile_refuses_is_told_of_the_other) {
+    ShShader *shader = sh_compile(SH_STAGE_FRAGMENT, "a", "struct Light { vec3 color; }; void main() {}");
+    ShProgram *program = sh_program_create();
+    CHECK(!sh_shader_ok(shader) && contains(sh_shader_log(shader), "chrisgfx_set_profile"));
+    CHECK(sh_program_attach(program, shader) == -1 && contains(chrisgfx_last_error(), "error:"));
+    CHECK(sh_program_link(program) == -1 && equals(chrisgfx_last_error(), "program is missing a compiled shader"));
+    sh_shader_free(shader), sh_program_free(program);
 }

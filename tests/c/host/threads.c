@@ -89,3 +89,41 @@ TEST(a_frame_is_drawn_through_the_parallel_hook) {
           pixels[512 * 512 - 1] == RED);
     CHECK(jobs > 1);
 }
+
+static _Thread_local bool is_slow;
+static atomic_bool slow_has_yielded, quick_has_ended;
+
+/* Holds the slow owner up in the middle of its work, for as long as the quick one takes. */
+static void wait_for_the_quick_owner(void) {
+    if (is_slow) slow_has_yielded = true;
+    do sched_yield();
+    while (is_slow && !quick_has_ended);
+}
+
+static void *draw_slowly(void *unused) {
+    struct canvas canvas = open_canvas();
+    use_tint(canvas);
+    CHECK(chrisgfx_set_blend(ME, canvas.context, &(ChrisgfxBlendChannel){1, 1, 0}, NULL, NULL) == 0);
+    CHECK(gfx3d_depth(ME, canvas.context, 0) == 0);
+    uint32_t mesh = rectangle(-1, 1, 0);
+    is_slow = true;
+    chrisgfx_draw(ME, canvas.context, mesh, &(ChrisgfxDraw){.primitive = CHRISGFX_PRIMITIVE_TRIANGLES, .instances = INT32_MAX});
+    CHECK(gfx3d_end(ME, canvas.context) == -1 && slow_has_yielded);
+    slow_has_yielded = true;
+    return unused;
+}
+
+static _Thread_local uint64_t ticks;
+/* A millisecond passes whenever anybody looks, so that the test does not depend on the speed of the machine. */
+static uint64_t nanoseconds(void) { return ticks += 1000000; }
+
+TEST(a_frame_that_yields_in_its_middle_holds_no_other_owner_up) {
+    pthread_t slow;
+    CHECK(chrisgfx_set_hooks(&(ChrisgfxHooks){.relax = wait_for_the_quick_owner, .nanoseconds = nanoseconds}) == 0);
+    CHECK(chrisgfx_set_limit("frame_work", 300) == 0 && pthread_create(&slow, NULL, draw_slowly, NULL) == 0);
+    while (!slow_has_yielded) sched_yield();
+    live_as_owner((void *)1);
+    CHECK(stats().live_ctx == 1);
+    quick_has_ended = true;
+    pthread_join(slow, NULL);
+}

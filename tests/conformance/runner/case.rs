@@ -38,6 +38,8 @@ pub struct Case {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
     Passed,
+    /// It passes by not linking, if this log gives the right cause.
+    Refused(String),
     Failed(String),
     Skipped(String),
 }
@@ -49,6 +51,19 @@ struct Skip(String);
 
 pub fn skip(reason: impl fmt::Display) -> anyhow::Error {
     Skip(reason.to_string()).into()
+}
+
+/// The error by which a case ends that must not link, and does not.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct RefusedLink(String);
+
+pub fn refused_link(log: impl fmt::Display) -> anyhow::Error {
+    RefusedLink(log.to_string()).into()
+}
+
+pub fn is_refused_link(error: &anyhow::Error) -> bool {
+    error.is::<RefusedLink>()
 }
 
 impl Case {
@@ -64,6 +79,7 @@ impl Case {
         let result = catch_unwind(AssertUnwindSafe(|| (self.body)(canvas).and(canvas.check_messages())));
         match result.unwrap_or_else(|_| Err(anyhow!("panicked"))) {
             Ok(()) => Outcome::Passed,
+            Err(error) if is_refused_link(&error) => Outcome::Refused(error.root_cause().to_string()),
             Err(error) if error.is::<Skip>() => Outcome::Skipped(error.root_cause().to_string()),
             Err(error) => Outcome::Failed(format!("{error:#}")),
         }

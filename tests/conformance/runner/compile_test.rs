@@ -1,11 +1,12 @@
-//! Single shaders: piglit's, whose `[config]` comment says what to expect, and real ones, which must compile.
+//! Single shaders: piglit's, whose `[config]` comment says what to expect, and real ones, which must link.
 
 use std::path::Path;
 
 use anyhow::Result;
 use chrisgfx::csir::{Dialect, Stage};
-use chrisgfx::program::{Error, Shader};
+use chrisgfx::program::{Error, Program, Shader};
 
+use crate::canvas::Canvas;
 use crate::case::{Case, Suite, skip};
 use crate::stages::{Api, expect_compile_error, expect_link_error};
 
@@ -20,19 +21,21 @@ pub fn case(path: &Path, source: Vec<u8>) -> Option<Case> {
         _ => return None,
     };
     let Some(config) = Config::find(&text) else {
-        return Some(Case::new(path.display(), Suite::Real, move |_| compile_real(stage, &source, &text)));
+        return Some(Case::new(path.display(), Suite::Real, move |canvas| build_real(stage, &source, &text, canvas)));
     };
     let suite = if config.is_valid { Suite::Valid } else { Suite::Invalid };
     Some(Case::new(path.display(), suite, move |_| config.check(stage, &source)))
 }
 
-/// A shader that names no version and is not GLSL 1.10, but has precision qualifiers, was written for ES.
-fn compile_real(stage: Stage, source: &[u8], text: &str) -> Result<()> {
+/// Links the shader, and has the back end translate it.
+///
+/// One that names no version and is not GLSL 1.10, but has precision qualifiers, was written for ES.
+fn build_real(stage: Stage, source: &[u8], text: &str, canvas: &mut Canvas) -> Result<()> {
     let may_be_es = ["lowp", "mediump", "highp"].iter().any(|qualifier| text.contains(qualifier));
-    Api::Desktop
+    let shader = Api::Desktop
         .compile(stage, source)
         .or_else(|error| if may_be_es { Api::Es.compile(stage, source) } else { Err(error) })?;
-    Ok(())
+    canvas.begin(&Api::Desktop.link_with_partner(&shader)??, [1, 1]).map(drop)
 }
 
 struct Config {
@@ -60,30 +63,21 @@ impl Config {
             return Err(skip(format_args!("needs {extensions}")));
         }
         match (self.api.compile(stage, source), self.is_valid) {
-            (Ok(shader), true) if self.links => Ok(self.link_alone(&shader)??),
+            (Ok(shader), true) if self.links => Ok(self.link_alone(&shader)?.map(drop)?),
             (Ok(shader), false) if self.links => expect_link_error(self.link_alone(&shader)?),
             (compiled, true) => Ok(compiled.map(drop)?),
             (compiled, false) => expect_compile_error(compiled),
         }
     }
 
-    /// The verdict of a link with an empty other stage.
-    fn link_alone(&self, shader: &Shader) -> Result<Result<(), Error>> {
-        let version = match shader.dialect() {
-            Dialect::GlslEs(300) => "#version 300 es\n",
-            _ => "",
-        };
-        let linked = if shader.stage() == Stage::Vertex {
-            self.api.link(shader, &self.api.compile(Stage::Fragment, format!("{version}void main() {{}}"))?)
-        } else {
-            let source = format!("{version}void main() {{ gl_Position = vec4(0.0); }}");
-            self.api.link(&self.api.compile(Stage::Vertex, source)?, shader)
-        };
-        // Desktop OpenGL links a stage without any other, and then nothing has to feed its inputs.
-        let only_unfed = |error: &Error| error.log().lines().step_by(2).all(|line| line.starts_with("missing varying"));
-        Ok(linked
-            .map(drop)
-            .or_else(|error| if self.api == Api::Desktop && only_unfed(&error) { Ok(()) } else { Err(error) }))
+    /// Desktop OpenGL links a stage without any other, so nothing has to feed its inputs. OpenGL ES gets an empty one.
+    fn link_alone(&self, shader: &Shader) -> Result<Result<Program, Error>> {
+        if self.api == Api::Desktop {
+            return self.api.link_with_partner(shader);
+        }
+        let version = if shader.dialect() == Dialect::GlslEs(300) { "#version 300 es\n" } else { "" };
+        let body = if shader.stage() == Stage::Vertex { "" } else { "gl_Position = vec4(0.0);" };
+        self.api.link_with_source(shader, &format!("{version}void main() {{ {body} }}"))
     }
 }
 
@@ -96,6 +90,13 @@ mod tests {
         let source =
             format!("// [config]\n// expect_result: {expected}\n// glsl_version: 1.10\n// [end config]\n{code}");
         outcome_of(&case(Path::new("a.frag"), source.into()).unwrap()) == Outcome::Passed
+    }
+
+    #[test]
+    fn a_real_shader_must_link() {
+        let outcome = |code: &str| outcome_of(&case(Path::new("a.frag"), code.into()).unwrap());
+        assert_eq!(outcome("varying mat2 m[2]; void main() { gl_FragColor = vec4(m[1]); }"), Outcome::Passed);
+        assert!(matches!(outcome("void f(); void main() { f(); }"), Outcome::Failed(_)));
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod canvas;
 mod case;
 mod compile_test;
 mod deqp;
+mod partner;
 mod report;
 mod shader_test;
 mod stages;
@@ -19,9 +20,9 @@ use clap::Parser;
 
 use canvas::{Backend, Canvas};
 use case::{Case, Outcome};
-use report::{KnownFailures, Report};
+use report::{Expectations, Report};
 
-/// Runs piglit compile tests, piglit .shader_test files, dEQP .test files and plain shaders, which must compile.
+/// Runs piglit compile tests, piglit .shader_test files, dEQP .test files and plain shaders, which must link.
 #[derive(Parser)]
 #[command(name = "cargo conformance")]
 struct Arguments {
@@ -50,9 +51,9 @@ fn main() -> ExitCode {
     }
 }
 
-/// Whether everything went as the list of known failures says.
+/// Whether everything went as the list of expectations says.
 fn run(arguments: &Arguments) -> Result<bool> {
-    let known = KnownFailures::parse(include_str!("../known-failures.tsv"), arguments.backend)?;
+    let known = Expectations::parse(include_str!("../expected.tsv"), arguments.backend)?;
     let mut cases = case::discover(&arguments.paths)?;
     cases.retain(|case| case.name.contains(&arguments.filter));
     ensure!(!cases.is_empty(), "there are no cases there");

@@ -1,4 +1,4 @@
-//! The scores, and how they compare with the list of known failures.
+//! The scores, and how they compare with the list of expectations.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,8 +9,17 @@ use clap::ValueEnum;
 use crate::canvas::Backend;
 use crate::case::{Case, Outcome, Suite};
 
-/// The end of a case's name, and why it fails.
-pub struct KnownFailures(Vec<(&'static str, &'static str)>);
+/// What is expected of some cases, each known by the end of its name.
+pub struct Expectations(Vec<(&'static str, Expectation)>);
+
+#[derive(Clone, Copy)]
+enum Expectation {
+    /// For this reason.
+    Fails(&'static str),
+    IsSkipped,
+    /// With these words in the log.
+    DoesNotLink(&'static str),
+}
 
 fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
@@ -19,29 +28,33 @@ fn has_avx2() -> bool {
     false
 }
 
-impl KnownFailures {
+impl Expectations {
     pub fn parse(list: &'static str, backend: Backend) -> Result<Self> {
         let mut entries = Vec::new();
         for line in list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let [failing, name, reason] = line.split('\t').collect::<Vec<_>>()[..] else {
-                bail!("a known failure needs a back end, a name and a reason: {line}");
+            let (name, expectation) = match line.split('\t').collect::<Vec<_>>()[..] {
+                ["skip", name] => (name, Expectation::IsSkipped),
+                ["link", name, cause] => (name, Expectation::DoesNotLink(cause)),
+                ["both", name, reason] => (name, Expectation::Fails(reason)),
+                ["avx2", name, reason] if backend == Backend::Software && has_avx2() => {
+                    (name, Expectation::Fails(reason))
+                }
+                ["avx2", _, _] => continue,
+                [failing, name, reason] => match Backend::from_str(failing, false).map_err(|error| anyhow!(error))? {
+                    failing if failing == backend => (name, Expectation::Fails(reason)),
+                    _ => continue,
+                },
+                _ => bail!("an expectation needs a kind, a name and, but for a skip, a reason: {line}"),
             };
-            let applies = match failing {
-                "both" => true,
-                "avx2" => backend == Backend::Software && has_avx2(),
-                name => Backend::from_str(name, false).map_err(|error| anyhow!(error))? == backend,
-            };
-            if applies {
-                entries.push((name, reason));
-            }
+            entries.push((name, expectation));
         }
         Ok(Self(entries))
     }
 
-    fn reason(&self, case: &Case) -> Option<&'static str> {
+    fn of(&self, case: &Case) -> Option<Expectation> {
         let names_it =
             |name| case.name.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
-        self.0.iter().find(|(name, _)| names_it(name)).map(|&(_, reason)| reason)
+        self.0.iter().find(|(name, _)| names_it(name)).map(|&(_, expectation)| expectation)
     }
 }
 
@@ -55,7 +68,7 @@ struct Tally {
 impl Tally {
     fn count(&mut self, outcome: &Outcome) {
         match outcome {
-            Outcome::Passed => self.passed += 1,
+            Outcome::Passed | Outcome::Refused(_) => self.passed += 1,
             Outcome::Failed(_) => self.failed += 1,
             Outcome::Skipped(_) => self.skipped += 1,
         }
@@ -63,7 +76,7 @@ impl Tally {
 }
 
 pub struct Report {
-    known: KnownFailures,
+    known: Expectations,
     verbose: bool,
     findings: Vec<String>,
     surprises: u32,
@@ -73,29 +86,44 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(known: KnownFailures, verbose: bool) -> Self {
+    pub fn new(known: Expectations, verbose: bool) -> Self {
         let (findings, skips, suites, total) = Default::default();
         Self { known, verbose, findings, surprises: 0, skips, suites, total }
     }
 
     pub fn add(&mut self, case: &Case, outcome: &Outcome) {
+        let (name, expectation) = (&case.name, self.known.of(case));
+        if let (Outcome::Refused(log), Some(Expectation::DoesNotLink(cause))) = (outcome, expectation)
+            && !log.contains(cause)
+        {
+            return self.add(case, &Outcome::Failed(format!("fails to link, but not by '{cause}': {log}")));
+        }
         self.suites.entry(case.suite).or_default().count(outcome);
         self.total.count(outcome);
-        let name = &case.name;
-        match (outcome, self.known.reason(case)) {
-            (Outcome::Passed, None) => {}
-            (Outcome::Passed, Some(_)) => self.surprise(format!("FIXED {name}: take it out of known-failures.tsv")),
-            (Outcome::Failed(_), Some(reason)) if !self.verbose => {
+        match (outcome, expectation) {
+            (Outcome::Passed, None) | (Outcome::Refused(_), Some(Expectation::DoesNotLink(_))) => {}
+            (Outcome::Refused(log), None) => {
+                self.findings.push(format!("unchecked {name}: {}", log.replace('\n', ": ")));
+            }
+            (Outcome::Passed | Outcome::Refused(_), Some(_)) => {
+                self.surprise(format!("CHANGED {name}: take it out of expected.tsv"));
+            }
+            (Outcome::Failed(_), Some(Expectation::Fails(reason))) if !self.verbose => {
                 self.findings.push(format!("known {name}: {reason}"))
             }
-            (Outcome::Failed(detail), known) => {
+            (Outcome::Failed(detail), _) => {
                 let lines: Vec<_> = detail.lines().take(if self.verbose { usize::MAX } else { 3 }).collect();
                 self.findings.push(format!("FAIL {name}\n    {}", lines.join("\n    ")));
-                self.surprises += u32::from(known.is_none());
+                self.surprises += u32::from(!matches!(expectation, Some(Expectation::Fails(_))));
             }
             (Outcome::Skipped(reason), _) => {
                 *self.skips.entry(reason.clone()).or_default() += 1;
-                self.findings.extend(self.verbose.then(|| format!("skip {name}: {reason}")));
+                match expectation {
+                    Some(Expectation::IsSkipped) => {
+                        self.findings.extend(self.verbose.then(|| format!("skip {name}: {reason}")))
+                    }
+                    _ => self.surprise(format!("SKIP {name}: {reason}")),
+                }
             }
         }
     }
@@ -127,11 +155,28 @@ impl fmt::Display for Report {
 mod tests {
     use super::*;
 
+    const LIST: &str = "both\ta/old.frag\twhy\nvirgl\thost.frag\twhy\nskip\todd.frag\nlink\tbad.frag\tmissing varying";
+
     fn report(name: &str, outcome: &Outcome) -> Report {
-        let known = KnownFailures::parse("both\ta/old.frag\twhy\nvirgl\thost.frag\twhy", Backend::Software).unwrap();
+        let known = Expectations::parse(LIST, Backend::Software).unwrap();
         let mut report = Report::new(known, false);
         report.add(&Case::new(name, Suite::Valid, |_| Ok(())), outcome);
         report
+    }
+
+    #[test]
+    fn only_a_listed_skip_is_expected() {
+        let skipped = Outcome::Skipped("why".into());
+        assert!(report("/odd.frag", &skipped).is_as_expected());
+        assert!(!report("/new.frag", &skipped).is_as_expected());
+        assert!(!report("/a/old.frag", &skipped).is_as_expected());
+    }
+
+    #[test]
+    fn a_link_must_fail_by_its_listed_cause() {
+        assert!(report("/bad.frag", &Outcome::Refused("missing varying: v".into())).is_as_expected());
+        let wrong = report("/bad.frag", &Outcome::Refused("missing main".into()));
+        assert!(!wrong.is_as_expected() && wrong.to_string().ends_with("\n0 passed, 1 failed, 0 skipped\n"));
     }
 
     #[test]

@@ -187,8 +187,10 @@ impl Transport for Device {
         self.perhaps(64)
     }
 
-    fn queue_set(&mut self, _: u16, size: u32, descriptors: PhysAddr, available: PhysAddr, used: PhysAddr) {
-        self.queue = (size as u16, [descriptors, available, used]);
+    fn queue_set(&mut self, index: u16, size: u32, descriptors: PhysAddr, available: PhysAddr, used: PhysAddr) {
+        if index == 0 {
+            self.queue = (size as u16, [descriptors, available, used]);
+        }
     }
 
     fn queue_used(&mut self, _: u16) -> bool {

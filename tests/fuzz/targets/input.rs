@@ -36,7 +36,11 @@ impl Input {
 
 /// Streams of choices: a few of low bytes, which choose ordinary things, and a few of any.
 pub fn seeds(_: &Path) -> Vec<Vec<u8>> {
+    streams(400)
+}
+
+pub fn streams(len: usize) -> Vec<Vec<u8>> {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut stream = |most: u8| (0..400).map(|_| random.u8(..=most)).collect();
+    let mut stream = |most: u8| (0..len).map(|_| random.u8(..=most)).collect();
     [0, 3, 100, 199, 239, 239, 255, 255].map(&mut stream).into()
 }

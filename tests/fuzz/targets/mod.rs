@@ -5,6 +5,8 @@ mod calls;
 mod device;
 #[path = "../../virgl/fake.rs"]
 mod fake;
+#[cfg(all(feature = "ffi", feature = "gles"))]
+mod gl;
 mod input;
 mod pipeline;
 mod shaders;
@@ -27,6 +29,8 @@ pub const TARGETS: &[Target] = &[
     Target { name: "device", run: device::run, seeds: input::seeds },
     #[cfg(feature = "ffi")]
     Target { name: "calls", run: calls::run, seeds: input::seeds },
+    #[cfg(all(feature = "ffi", feature = "gles"))]
+    Target { name: "gl", run: gl::run, seeds: |_| input::streams(5000) },
 ];
 
 impl Target {

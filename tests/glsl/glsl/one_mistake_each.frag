@@ -3,7 +3,7 @@ precision mediump float;
 out vec4 color;
 uniform Fog { flaot near; float far; }; // error: unknown type 'flaot'; did you mean 'float'?
 struct Bone { mat4 pose; };
-layout(row_major) uniform Skin { mat4 root; Bone bones[2]; }; // warning: does not reach into a struct
+layout(row_major) uniform Skin { mat4 root; Bone bones[2]; };
 uniform gain; // error: unknown type 'gain'
 float sum(float a, b) { return a + b; } // error: unknown type 'b'
 

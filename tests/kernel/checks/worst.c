@@ -19,13 +19,15 @@ static bool is_slow_on_the_host(const struct input *input) {
     return input->length > 16384 || equals(input->name, "indexed array");
 }
 
-static void draw_with(ShProgram *program) {
+static void draw_with(ShProgram *program, bool is_endless) {
     uint32_t context = gfx3d_context_create(OWNER), target = gfx3d_target_create(OWNER, context, 1, 1), pixel;
     uint32_t instance = gfx3d_prog_prepare(OWNER, context, program);
     if (instance) {
         CHECK(gfx3d_use(OWNER, context, instance) == 0);
         CHECK(gfx3d_begin(OWNER, context, target) == 0 && gfx3d_draw(OWNER, context, make_grid(1, 1)) == 0);
-        CHECK(gfx3d_end(OWNER, context) == 0 && gfx3d_target_read(OWNER, target, &pixel, 1) == 0);
+        int result = is_endless ? -1 : 0;
+        CHECK(gfx3d_end(OWNER, context) == result && gfx3d_target_read(OWNER, target, &pixel, 1) == result);
+        CHECK(!is_endless || contains(chrisgfx_last_error(), "loop_rounds"));
     } else if (CHECK(options.virgl)) {
         print("    %s\n", chrisgfx_last_error());
     }
@@ -42,7 +44,7 @@ static void try(const struct input *input, ShShader *vertex) {
     if (input->is_refused) {
         CHECK(!is_linked && contains(log, "limit"));
     } else if (CHECK(is_linked)) {
-        draw_with(program);
+        draw_with(program, equals(input->name, "endless loop"));
     }
     sh_program_free(program);
     sh_shader_free(fragment);

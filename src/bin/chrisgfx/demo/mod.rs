@@ -3,6 +3,7 @@
 //! The shaders make all the geometry from flat grids, so the test kernel draws the same scene with as little code.
 
 use anyhow::Result;
+use chrisgfx::Limits;
 use chrisgfx::csir::Stage;
 use chrisgfx::gfx3d::{
     Blend, Clear, Client, Compare, Context, Draw, Element, Filter, Format, Indices, Layout, Mesh, Sampler, Target,
@@ -66,7 +67,7 @@ struct Demo<'a> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut renderer = args.hardware.open(args.size)?;
+    let mut renderer = args.hardware.open(args.size, &Limits::GENERAL)?;
     let (context, screen) = (renderer.context, renderer.target);
     let mut client = renderer.client();
     let grids = [grid(&mut client, 600, 32)?, grid(&mut client, 64, 32)?, grid(&mut client, 16, 16)?];
@@ -166,7 +167,7 @@ impl Demo<'_> {
     /// In floats, and at twice the size where that is allowed, to smooth the edges.
     fn draw_scene(&mut self, environment: Texture, shadows: Texture) -> Result<Texture> {
         let Size { width, height } = self.args.size;
-        let scale = if 2 * width.max(height) <= chrisgfx::Limits::GENERAL.texture_size { 2 } else { 1 };
+        let scale = if 2 * width.max(height) <= Limits::GENERAL.texture_size { 2 } else { 1 };
         let color =
             self.texture(TextureDescriptor::d2(Format::Rgba16Float, scale * width, scale * height).mipmapped())?;
         let depth = self.texture(TextureDescriptor::d2(Format::Depth32Float, scale * width, scale * height))?;

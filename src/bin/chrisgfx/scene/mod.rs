@@ -2,19 +2,20 @@
 
 mod parse;
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use chrisgfx::csir::Stage;
 use chrisgfx::gfx3d::{Clear, Client, Context, Draw, Indices, Layout, Mesh, Target, Usage};
-use chrisgfx::program::{Program, UniformLocation};
+use chrisgfx::program::{Program, Reflection, UniformLocation};
 
 pub use self::parse::Description;
 use self::parse::{Line, MeshFiles, Step, TextureFile};
 use crate::files;
-use crate::input::{Form, Language};
+use crate::input::{Input, Language};
 use crate::picture::Size;
-use crate::report::Report;
+use crate::report::{self, Report};
 
 enum Action<'d> {
     Set(UniformLocation, &'d [f32]),
@@ -28,6 +29,19 @@ pub struct Scene<'d> {
     frame: Vec<Line<Action<'d>>>,
 }
 
+pub struct Shaders {
+    vertex: Input,
+    fragment: Input,
+}
+
+impl Shaders {
+    pub fn link(&self, language: &Language, report: &mut Report) -> Result<Program> {
+        let vertex = self.vertex.compile(language, report);
+        let fragment = self.fragment.compile(language, report);
+        language.compiler().link(&vertex?, &fragment?).context("the shaders do not link")
+    }
+}
+
 impl Description {
     pub fn size(&self) -> Result<Size> {
         self.required(self.size, "size")
@@ -37,18 +51,34 @@ impl Description {
         value.with_context(|| format!("{} has no {command} line", self.path.display()))
     }
 
-    pub fn shaders(&self) -> Result<[(Stage, &Path); 2]> {
-        let vertex = self.required(self.vertex_shader.as_deref(), "vertex_shader")?;
-        let fragment = self.required(self.fragment_shader.as_deref(), "fragment_shader")?;
-        Ok([(Stage::Vertex, vertex), (Stage::Fragment, fragment)])
+    pub fn open_shaders(&self, language: &Language) -> Result<Shaders> {
+        let open = |path: &Option<PathBuf>, command, stage| {
+            language.open(self.required(path.as_ref(), command)?, Some(stage))?.into_single()
+        };
+        let vertex = open(&self.vertex_shader, "vertex_shader", Stage::Vertex)?;
+        Ok(Shaders { vertex, fragment: open(&self.fragment_shader, "fragment_shader", Stage::Fragment)? })
     }
 
-    pub fn link(&self, language: &Language) -> Result<Program> {
-        let [vertex, fragment] = self.shaders()?.map(|(stage, path)| {
-            let saved = language.form(path).ok().filter(|form| matches!(form, Form::Csir | Form::Csi));
-            language.load(path, saved.unwrap_or(Form::Glsl(stage)), &mut Report::Text)
-        });
-        language.compiler().link(&vertex?, &fragment?).context("the shaders do not link")
+    /// A misspelt name would otherwise only show as a wrong picture.
+    fn warn_of_unknown_names(&self, reflection: &Reflection) {
+        let warn = |number, what, name: &str| {
+            report::warn(&format!("{}: the program has no {what} {name:?}", self.place(number)));
+        };
+        for Line { number, item } in &self.textures {
+            if reflection.samplers().all(|sampler| sampler.name != item.sampler_name) {
+                warn(*number, "sampler", &item.sampler_name);
+            }
+        }
+        let mut seen = HashSet::new();
+        for Line { number, item } in &self.frame {
+            if let Step::Uniform { name, .. } = item
+                && seen.insert(name)
+                && reflection.uniform_location(name).is_none()
+                && reflection.samplers().all(|sampler| sampler.name != name)
+            {
+                warn(*number, "uniform", name);
+            }
+        }
     }
 
     fn upload_mesh(&self, client: &mut Client, paths: &MeshFiles) -> Result<Mesh> {
@@ -95,6 +125,7 @@ impl<'d> Scene<'d> {
         let instance = client.create_instance(self.context, program)?;
         client.use_program(self.context, instance)?;
         let reflection = program.reflection().context("the program is not linked")?;
+        self.description.warn_of_unknown_names(&reflection);
         // As in OpenGL, a sampler reads unit 0 until it is told otherwise.
         for sampler in reflection.samplers() {
             let unit = self.description.textures.iter().rposition(|line| line.item.sampler_name == sampler.name);

@@ -1,7 +1,7 @@
 //! Reading `scene.txt`.
 
 use std::path::{Path, PathBuf};
-use std::str::{FromStr, SplitAsciiWhitespace};
+use std::str::{FromStr, SplitWhitespace};
 
 use anyhow::{Context, Result, bail, ensure};
 use chrisgfx::gfx3d::{
@@ -50,7 +50,7 @@ pub struct Description {
     pub frame: Vec<Line<Step>>,
 }
 
-struct Words<'a>(SplitAsciiWhitespace<'a>);
+struct Words<'a>(SplitWhitespace<'a>);
 
 impl<'a> Words<'a> {
     fn word(&mut self, what: &str) -> Result<&'a str> {
@@ -93,9 +93,8 @@ impl Description {
     pub fn read(directory: &Path) -> Result<Self> {
         let mut scene = Self { path: directory.join("scene.txt"), ..Self::default() };
         scene.state.depth_test = None;
-        let bytes = files::read(&scene.path)?;
-        for (number, line) in (1..).zip(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines()) {
-            let mut words = Words(line.split_ascii_whitespace());
+        for (number, line) in (1..).zip(files::read_text(&scene.path)?.lines()) {
+            let mut words = Words(line.split_whitespace());
             if let Some(command) = words.0.next().filter(|word| !word.starts_with('#')) {
                 scene.add(directory, number, command, &mut words).with_context(|| scene.place(number))?;
             }
@@ -105,13 +104,6 @@ impl Description {
 
     pub fn place(&self, line: usize) -> String {
         format!("{}:{line}", self.path.display())
-    }
-
-    /// The files that a change of picture could come from.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let meshes = self.meshes.iter().flat_map(|mesh| [&mesh.item.vertices, &mesh.item.indices]);
-        let textures = self.textures.iter().map(|texture| &texture.item.path);
-        self.vertex_shader.iter().chain(&self.fragment_shader).chain(meshes).chain(textures)
     }
 
     fn add(&mut self, directory: &Path, number: usize, command: &str, words: &mut Words) -> Result<()> {

@@ -9,9 +9,9 @@ use crate::csir::{BuiltIn, Dialect, Error, Global, Module, Op, Scalar, Space, Ty
 
 /// The kind of number in which a `kind` crosses the interface.
 pub(super) fn carrier(dialect: Dialect, kind: Scalar) -> Scalar {
-    match (dialect, kind) {
-        (Dialect::ChrisOs, _) => Scalar::Float,
-        (_, Scalar::Bool) => Scalar::Uint,
+    match kind {
+        _ if dialect.carries_only_floats() => Scalar::Float,
+        Scalar::Bool => Scalar::Uint,
         _ => kind,
     }
 }
@@ -71,7 +71,9 @@ pub(super) fn write_outputs<'s>(
         }
         memory.for_each_leaf(out, memory.place_of(out, root)?, &mut |out, memory, leaf| {
             let global = take_location(&mut next);
-            let is_read = global.location.and_then(|at| live_outputs.checked_shr(at)).is_some_and(|bits| bits & 1 != 0);
+            // Only varyings that will be packed lie past the mask.
+            let is_read =
+                global.location.is_some_and(|at| live_outputs.checked_shr(at).is_none_or(|bits| bits & 1 != 0));
             if !is_read && global.built_in.is_none() {
                 return Ok(());
             }

@@ -2,7 +2,8 @@
 //!
 //! A variable is split by *field*: `Light lights[3]`, with a `vec3` and a `mat2` in each, becomes one array of three
 //! `vec3` and one of six `vec2`. So any leaf is one index away, however many variable indexes lead to it. Inputs and
-//! outputs are variables too, which the interface copies. Uniforms all lie in one array of slots.
+//! outputs are variables too, which the interface copies. Uniforms all lie in one array of slots, but for bound blocks,
+//! which have one each.
 
 use super::census::{Census, is_leaf, leaf_shape};
 use super::interface;
@@ -65,6 +66,7 @@ impl<'c, 's> Memory<'c, 's> {
                 (Space::Output, _) => memory.add_fields(module, id, budget)?,
                 (_, Use::None) => {}
                 (Space::Private | Space::Input, _) => memory.add_fields(module, id, budget)?,
+                (Space::Uniform, _) if is_bound(&global) => memory.add_blocks(module, id)?,
                 (Space::Uniform, _) => {
                     let length = memory.layouts(&global).slots(global.ty);
                     slots = length.saturating_add(global.location.unwrap_or(0)).max(slots);
@@ -97,6 +99,23 @@ impl<'c, 's> Memory<'c, 's> {
         Ok(())
     }
 
+    /// Gives a bound block, or each of an array of them, its array of slots as a field.
+    fn add_blocks(&mut self, module: &mut Module, id: GlobalId) -> Result<(), Error> {
+        let global = *module.global(id);
+        let (block, count) = match module.ty(global.ty) {
+            Type::Array { element, .. } => (element, module.part_count(global.ty)),
+            _ => (global.ty, 1),
+        };
+        let slots = module.array_of(TypeId::UVEC4, self.blocks.slots(block))?;
+        self.roots[id.index()].first_field = self.fields.len() as u32;
+        for element in 0..count {
+            let binding = global.binding.map(|first| first + element);
+            self.fields
+                .push(Some(module.add_global(Global { binding, ..Global::new(Name::NONE, Space::Uniform, slots) })?))?;
+        }
+        Ok(())
+    }
+
     /// The globals that the module had before.
     pub fn roots(&self) -> impl Iterator<Item = GlobalId> + use<> {
         (0..self.roots.len() as u32).map(GlobalId)
@@ -118,6 +137,7 @@ impl<'c, 's> Memory<'c, 's> {
     pub fn place_of(&self, module: &Module, root: GlobalId) -> Result<Place, Error> {
         let Global { ty, space, location, interpolation, .. } = *module.global(root);
         let offset = match (space, location) {
+            (Space::Uniform, None) if is_bound(module.global(root)) => 0,
             (Space::Uniform, None) => return Err(Error::Unsupported("a uniform without a slot")),
             (Space::Uniform, Some(slot)) => slot.saturating_mul(SLOT_BYTES),
             _ => 0,
@@ -146,10 +166,13 @@ impl<'c, 's> Memory<'c, 's> {
         match (out.ty(whole.ty), global.space) {
             _ if is_leaf(whole.ty) => (part.stored, part.component) = (whole.stored, Some(position)),
             (Type::Numeric(_), _) if whole.row_major => (part.stored, part.column) = (whole.ty, Some(position)),
+            (Type::Array { .. }, Space::Uniform) if is_bound(&global) && whole.ty == global.ty => {
+                part.field += position.fixed().ok_or(Error::Unsupported("choosing a uniform block at run time"))?;
+            }
             (Type::Struct(_), Space::Uniform) => {
-                part.offset = whole.offset.saturating_add(layouts.member_offsets(whole.ty)[fixed as usize]);
-                part.row_major =
-                    out.members(whole.ty)[fixed as usize].row_major && uniform_packing(&global) == Packing::Std140;
+                let member = stored.member(out.members(whole.ty)[fixed as usize]);
+                part.offset = whole.offset.saturating_add(layouts.member_offsets(stored)[fixed as usize]);
+                part.row_major = member.row_major && uniform_packing(&global) == Packing::Std140;
             }
             (Type::Struct(_), _) => {
                 part.field += self.census.before(out, whole.ty, fixed).fields;
@@ -231,11 +254,13 @@ impl<'c, 's> Memory<'c, 's> {
     #[inline(never)]
     fn load_uniform(&self, out: &mut Rewriter, leaf: &Place) -> Result<Value, Error> {
         let (shape, dialect) = (leaf_shape(leaf.stored)?, out.dialect());
+        let block = is_bound(out.global(leaf.root)).then(|| self.fields[leaf.field as usize]).flatten();
+        let array = block.unwrap_or(self.slots);
         let mut slots = [Value::UNSET; 4];
         let count = if leaf.column.is_some() { shape.rows } else { 1 };
         for (slot, row) in slots.iter_mut().zip(0..u32::from(count)) {
             let index = Place { offset: leaf.offset + row * SLOT_BYTES, ..*leaf }.index(out, SLOT_BYTES)?;
-            let pointer = out.element(self.slots.into(), index)?;
+            let pointer = out.element(array.into(), index)?;
             *slot = out.load(pointer)?;
         }
         let sheet = Sheet::new(out);
@@ -249,6 +274,11 @@ impl<'c, 's> Memory<'c, 's> {
         };
         interface::import(words.bitcast(interface::carrier(dialect, shape.scalar)), shape.scalar).finish()
     }
+}
+
+/// Whether the linker has given a uniform block a buffer, in place of slots.
+fn is_bound(uniform: &Global) -> bool {
+    uniform.location.is_none() && uniform.binding.is_some()
 }
 
 fn survey<'s>(module: &Module<'s>) -> Result<List<'s, Root>, Error> {

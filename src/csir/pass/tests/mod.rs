@@ -16,8 +16,9 @@ mod operations;
 use std::fs;
 use std::path::Path;
 
-use super::{HardenedModule, Hardening, guard, harden};
+use super::{HardenedModule, Hardening, Linkage, guard, harden, harden_linked};
 use crate::csir::{Error, Module, place_all, text, verify};
+use crate::platform::Host;
 use crate::{Limits, Scratch};
 
 /// Few rounds, so that endless loops end soon.
@@ -94,16 +95,22 @@ fn loops_without_a_bound_leave_work_for_one_that_has() {
         )
     };
     let loops: String = [100_000; 40].into_iter().chain([200]).enumerate().map(counting_to).collect();
-    let source =
-        format!("(:module :vertex (:function main () :void (i (:var :int)) {loops} (:return)) (:entry-point main))");
+    let source = format!(
+        "(:module :fragment (:global front :input :bool :built-in :front-facing)
+           (:function main () :void (i (:var :int)) (runs (:load front))
+             (:if runs (:then {loops} (:exit-if)) (:else (:exit-if))) (:return))
+           (:entry-point main))"
+    );
     let limits = Limits { compile_work: 1 << 18, ..Limits::GENERAL };
-    let module =
-        harden(read(Scratch::leaked(), &source), &limits, Hardening { optimize: false, live_outputs: 0 }).unwrap();
+    let mut module = read(Scratch::leaked(), &source);
+    let (hardening, linkage) =
+        (Hardening { optimize: false, live_outputs: 0 }, Linkage { platform: Host::shared(), packing: &[] });
+    let most_steps = harden_linked(&mut module, &limits, hardening, linkage).unwrap().most_steps();
     // Each loop has its own exit, and each without a bound has the counter's too.
     assert_eq!(module.display().to_string().matches("(:exit-loop").count(), 41 + 40);
     // The loops that share the counter count as one, and each loop has about 15 instructions.
     let rounds = u64::from(limits.loop_rounds);
-    assert!((10 * rounds..20 * rounds).contains(&module.most_steps), "{}", module.most_steps);
+    assert!((10 * rounds..20 * rounds).contains(&most_steps), "{most_steps}");
 }
 
 #[test]

@@ -3,14 +3,15 @@
 use super::{Components, OUTSIDE_THE_FORM, Scalarizer, lane_word, scalar_of, width_of};
 use crate::csir::{Error, Global, GlobalId, InstId, Op, Scalar, Space, Type, TypeId, ValueKind};
 use crate::soft::shader::alu::Alu;
-use crate::soft::shader::graph::{Built, Id, Kind, VariableId};
+use crate::soft::shader::graph::{Built, Id, Kind, UniformWord, VariableId};
 use crate::soft::shader::routine::Routine;
 use crate::soft::shader::simplify::TRUE;
-use crate::soft::shader::{Port, Signal};
+use crate::soft::shader::{IoScalar, Signal};
 
-fn port(global: &Global, component: usize) -> Option<Port> {
+fn io_scalar(global: &Global, component: usize) -> Option<IoScalar> {
     let signal = global.built_in.map(Signal::BuiltIn).or(global.location.map(|at| Signal::Location(at as u8)))?;
-    Some(Port { signal, component: component as u8, interpolation: global.interpolation, row: 0 })
+    let at_centroid = global.sampling == crate::csir::Sampling::Centroid;
+    Some(IoScalar { signal, component: component as u8, interpolation: global.interpolation, at_centroid, row: 0 })
 }
 
 impl Scalarizer<'_, '_> {
@@ -65,12 +66,17 @@ impl Scalarizer<'_, '_> {
                 }
             }
             (ValueKind::Global(global), Some(index)) if self.module.global(global).space == Space::Uniform => {
+                let Global { binding, ty, .. } = *self.module.global(global);
+                let block = binding.map(|block| block as u8);
+                if block.is_none() {
+                    self.out.uniform_slots = self.module.word_count(ty) / 4;
+                }
                 let Some(slot) = self.out.graph.word(index) else {
-                    let words = self.module.word_count(self.module.global(global).ty);
-                    return Ok(self.call(Routine::UniformSlot { words }, &[index])?);
+                    return Ok(self.call(block.map_or(Routine::UniformSlot, Routine::BlockSlot), &[index])?);
                 };
                 for (at, component) in (0..).zip(&mut result) {
-                    *component = self.out.graph.intern(Kind::Uniform(slot.saturating_mul(4) | at), &[])?;
+                    let word = slot.saturating_mul(4) | at;
+                    *component = self.out.graph.intern(Kind::Uniform(UniformWord { block, word }), &[])?;
                 }
             }
             (ValueKind::Global(global), Some(index)) => {
@@ -80,11 +86,11 @@ impl Scalarizer<'_, '_> {
             }
             (ValueKind::Global(global), None) => {
                 for (at, component) in result.iter_mut().enumerate().take(width_of(ty)) {
-                    if let Some(port) = port(self.module.global(global), at) {
+                    if let Some(io) = io_scalar(self.module.global(global), at) {
                         let next = self.out.graph.nodes.len();
-                        *component = self.out.graph.intern(Kind::Input(port), &[])?;
+                        *component = self.out.graph.intern(Kind::Input(io), &[])?;
                         if component.index() == next {
-                            self.out.inputs.push((port, *component))?;
+                            self.out.inputs.push((io, *component))?;
                         }
                     }
                 }
@@ -122,9 +128,9 @@ impl Scalarizer<'_, '_> {
                     && self.out.graph.word(components[3]) == Some(1_f32.to_bits());
                 let wanted = if is_opaque && !self.variant.opaque_alpha { 3 } else { 4 };
                 for (at, &value) in components.iter().enumerate().take(wanted) {
-                    if let Some(port) = port(self.module.global(global), at).filter(|port| self.variant.wants(port)) {
+                    if let Some(io) = io_scalar(self.module.global(global), at).filter(|io| self.variant.wants(io)) {
                         let value = self.out.in_a_row(value)?;
-                        self.out.outputs.push((port, value))?;
+                        self.out.outputs.push((io, value))?;
                     }
                 }
             }

@@ -7,7 +7,7 @@ use super::flow::{Flow, Usage};
 use super::graph::{Built, Graph, Id, Kind, VariableId};
 use super::routine::Routine;
 use super::simplify::TRUE;
-use super::{Port, Variant};
+use super::{IoScalar, Variant};
 use crate::csir::pass::HardenedModule;
 use crate::csir::{Error, InstId, Module, Op, Scalar, Type, TypeId, Value};
 use crate::mem::List;
@@ -22,14 +22,16 @@ const OUTSIDE_THE_FORM: Error = Error::Unsupported("a module outside the hardene
 /// A stage in scalars.
 pub(super) struct Scalarized<'s> {
     pub graph: Graph<'s>,
-    /// The ports that are read, with no rows yet.
-    pub inputs: List<'s, (Port, Id)>,
-    /// The ports that are wanted, with no rows yet.
-    pub outputs: List<'s, (Port, Id)>,
+    /// The inputs that are read, with no rows yet.
+    pub inputs: List<'s, (IoScalar, Id)>,
+    /// The outputs that are wanted, with no rows yet.
+    pub outputs: List<'s, (IoScalar, Id)>,
     /// The mask of the discarded lanes.
     pub discarded: Option<Id>,
     /// The constant arrays, one after another.
     pub tables: List<'s, u32>,
+    /// How many the loose uniforms have, if any is read.
+    pub uniform_slots: u32,
 }
 
 struct Scalarizer<'a, 's> {
@@ -52,7 +54,7 @@ impl<'s> Scalarized<'s> {
     pub fn new(module: &Module<'s>) -> Built<Self> {
         let scratch = module.scratch();
         let (inputs, outputs, tables) = (List::new(scratch), List::new(scratch), List::new(scratch));
-        Ok(Self { graph: Graph::new(scratch)?, inputs, outputs, discarded: None, tables })
+        Ok(Self { graph: Graph::new(scratch)?, inputs, outputs, discarded: None, tables, uniform_slots: 0 })
     }
 
     #[inline(never)]

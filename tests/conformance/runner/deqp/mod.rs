@@ -4,13 +4,13 @@ mod parse;
 mod template;
 mod value;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use chrisgfx::csir::Stage;
 use chrisgfx::gfx3d::{Clear, Draw, Primitive};
 use chrisgfx::program::Program;
 
 use crate::canvas::{Canvas, Column};
-use crate::case::{Case, Suite, skip};
+use crate::case::{Case, Suite, is_refused_link, skip};
 use crate::stages::{Api, expect_compile_error, expect_link_error};
 use parse::{Description, Expect};
 use value::Value;
@@ -44,13 +44,19 @@ impl Description {
                 (self.feeding_vertex_source(), self.fragment_source(source), Some(Stage::Fragment)),
             ],
         };
-        programs.into_iter().try_for_each(|(vertex, fragment, tested)| {
+        let mut outcome = Ok(());
+        for (vertex, fragment, tested) in programs {
             let sources = Sources { vertex, fragment, tested };
-            self.run_program(&sources, canvas).map_err(|error| {
-                let stage = tested.map_or("both stages", Into::into);
-                anyhow::anyhow!("{stage}: {error:#}\n\n\n{}\n{}", sources.vertex, sources.fragment)
-            })
-        })
+            match self.run_program(&sources, canvas) {
+                Ok(()) => {}
+                Err(error) if is_refused_link(&error) => outcome = Err(error),
+                Err(error) => {
+                    let stage = tested.map_or("both stages", Into::into);
+                    bail!("{stage}: {error:#}\n\n\n{}\n{}", sources.vertex, sources.fragment)
+                }
+            }
+        }
+        outcome
     }
 
     fn run_program(&self, sources: &Sources, canvas: &mut Canvas) -> Result<()> {

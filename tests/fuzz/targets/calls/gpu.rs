@@ -24,9 +24,9 @@ pub fn attach(failing_request: u8) {
         read_capset as Pointer, allocate_dma as Pointer, free_dma as Pointer,
         create_context as Pointer, destroy as Pointer, create_resource as Pointer, destroy as Pointer,
         connect as Pointer, connect as Pointer, submit as Pointer, transfer as Pointer,
-        show as Pointer, status as Pointer,
+        show as Pointer, status as Pointer, std::ptr::null::<()>() as Pointer,
     ];
-    assert_eq!(c!(chrisgfx_attach_gpu(*const [Pointer; 13]: &callbacks) -> i32), 0);
+    assert_eq!(c!(chrisgfx_attach_gpu(*const [Pointer; 14]: &callbacks) -> i32), 0);
 }
 
 extern "C" fn status() -> i32 {

@@ -50,6 +50,7 @@ struct Caller {
     /// Whether a call had the right to change the bystander's picture.
     was_privileged: bool,
     drew: bool,
+    wore_out_handles: bool,
 }
 
 pub fn run(input: &[u8]) -> bool {
@@ -116,7 +117,8 @@ impl Caller {
 
     fn administer(&mut self) {
         match self.input.byte() % 16 {
-            0..6 => self.owner = self.input.pick(&[1, 2, 1, 2, 1, 2, 0, i32::MAX]),
+            5 => self.wear_out_handles(),
+            0..5 => self.owner = self.input.pick(&[1, 2, 1, 2, 1, 2, 0, i32::MAX]),
             6 => (self.owner, self.was_privileged) = (self.input.pick(&[-1, i32::MIN]), true),
             7 => c!(gfx3d_drop_owner(i32: self.owner)),
             8 => c!(sh_guest_drop_owner(i32: self.owner)),
@@ -132,6 +134,21 @@ impl Caller {
                 self.was_privileged = true;
                 gpu::attach(self.input.byte());
                 c!(gfx3d_boot(i32: self.input.pick(&[0, 2])));
+            }
+        }
+    }
+
+    /// Takes a place of the meshes, or of the textures, to within a few uses of its last generation. Once in a run.
+    fn wear_out_handles(&mut self) {
+        let (owner, uses) = (self.owner, self.input.byte());
+        if uses < 240 || std::mem::replace(&mut self.wore_out_handles, true) {
+            return;
+        }
+        for _ in 0..u16::MAX - u16::from(uses % 8) {
+            if uses < 248 {
+                c!(gfx3d_mesh_destroy(i32: owner, u32: c!(gfx3d_mesh_create(i32: owner, i32: 0) -> u32)));
+            } else {
+                c!(gfx3d_tex_destroy(i32: owner, u32: c!(gfx3d_tex_create(i32: owner, i32: 1, i32: 1) -> u32)));
             }
         }
     }

@@ -73,7 +73,7 @@ impl Caller {
         let (owner, texture) = (self.owner, self.handle(|handles| &mut handles.textures));
         match self.input.byte() % 12 {
             0..3 => {
-                let [kind, format, width, height, layers, levels] = self.words([10, 14, 9, 9, 3, 3]);
+                let [kind, format, width, height, layers, levels] = self.words([10, 46, 9, 9, 3, 3]);
                 let description = match kind {
                     1 | 4 => [kind, format, width, 1, layers, levels],
                     3 => [kind, format, width, width, 6, levels],

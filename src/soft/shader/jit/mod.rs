@@ -1,0 +1,157 @@
+//! A program as machine code, where the platform allows that.
+//!
+//! The interpreter's instructions become [`steps`] from rows to rows, and so do the [`functions`]. Other calls cut
+//! those into *stretches*, and each stretch becomes a function: [`registers`] decides what need not touch its row, and
+//! [`recipes`] has the instructions. A function runs for one group of lanes at a time, with its own branches and
+//! loops. Only calls, and the jumps around them, wait for the whole batch.
+
+mod functions;
+mod recipes;
+mod registers;
+mod steps;
+
+use registers::Registers;
+use steps::{Jump, Step, Steps};
+
+use super::assemble::Instruction;
+use super::graph::Built;
+use super::routine::Call;
+use super::run::{Halt, Run};
+use crate::mem::{Boxed, HeapVec};
+use crate::platform::Platform;
+use crate::soft::simd::encoder::{Code, Encoding, Function, Label, Writer};
+use crate::soft::simd::{Lanes, RowId, Vectorized};
+
+#[derive(Clone, Copy)]
+enum Piece {
+    Stretch(Function),
+    Call(usize),
+    Jump(Jump),
+}
+
+pub(super) struct JitProgram {
+    code: Code,
+    pieces: HeapVec<Piece>,
+}
+
+impl JitProgram {
+    /// For `code` that leaves its `results` in these rows. `None` if it is left to the interpreter.
+    #[inline(never)]
+    pub fn new(
+        platform: &'static dyn Platform,
+        encoding: Encoding,
+        code: &[Instruction],
+        calls: &[Call],
+        results: &mut dyn Iterator<Item = RowId>,
+    ) -> Built<Option<Boxed<Self>>> {
+        if code.is_empty() {
+            return Ok(None);
+        }
+        let Some(steps) = Steps::new(platform, encoding, code, calls, results)? else { return Ok(None) };
+        let mut writer = Writer::new(platform, encoding, 2 * steps.len())?;
+        let pieces = write(platform, &steps, &mut writer)?;
+        writer.finish()?.map(|code| Boxed::new(platform, Self { code, pieces })).transpose()
+    }
+
+    #[inline(always)]
+    pub fn suits<S: Lanes>(&self, simd: S) -> bool {
+        self.code.suits(simd)
+    }
+
+    #[inline(always)]
+    fn run<S: Lanes>(&self, simd: S, run: &mut Run) -> Result<(), Halt> {
+        let spans = run.begin::<S>()?;
+        if spans.is_empty() {
+            return Ok(());
+        }
+        let (vectors, mut position) = (run.vectors::<S>(&spans), 0);
+        while let Some(&piece) = self.pieces.get(position) {
+            position += 1;
+            match piece {
+                Piece::Stretch(function) => {
+                    let mut next = Some(Code::start::<S>(function, vectors.clone()));
+                    while let Some(from) = next {
+                        next = self.code.run(simd, from, run.rows, run.resources.prepared, &mut run.fuel.left)?;
+                        run.fuel.check()?;
+                    }
+                }
+                Piece::Call(call) => run.call(simd, call, vectors.clone())?,
+                Piece::Jump(Jump { mask, target, round_cost }) => {
+                    let mut lanes = simd.int(0);
+                    for words in &run.rows[usize::from(mask)].0[vectors.clone()] {
+                        lanes = lanes | simd.load_int(words);
+                    }
+                    if lanes.any() == round_cost.is_some() {
+                        position = target as usize;
+                        run.fuel.burn(round_cost.unwrap_or(0), vectors.len())?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct JitRun<'r, 'a, 'm> {
+    pub jit: &'a JitProgram,
+    pub run: &'r mut Run<'a, 'm>,
+}
+
+impl Vectorized for JitRun<'_, '_, '_> {
+    type Output = Result<(), Halt>;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> Result<(), Halt> {
+        self.jit.run(simd, self.run)
+    }
+}
+
+/// Where a jump forward to a step arrives. It may be the end of a function.
+fn arrival(step: usize) -> Label {
+    Label(2 * step)
+}
+
+/// Where a jump back to a step arrives. It may be the start of a function.
+fn departure(step: usize) -> Label {
+    Label(2 * step + 1)
+}
+
+#[inline(never)]
+fn write(platform: &'static dyn Platform, steps: &Steps, writer: &mut Writer) -> Built<HeapVec<Piece>> {
+    let (mut pieces, mut pieces_before) = (HeapVec::new(platform), HeapVec::with_capacity(platform, steps.len())?);
+    let (mut registers, mut in_function) = (Registers::default(), false);
+    for (at, entry) in steps.iter().enumerate() {
+        if entry.is_target || entry.is_cut {
+            registers.save(writer, entry.live);
+            registers = Registers::default();
+        }
+        writer.set(arrival(at));
+        if entry.is_cut && core::mem::take(&mut in_function) {
+            writer.end_function();
+        }
+        pieces_before.push(pieces.len() as u32)?;
+        let is_compiled = !entry.is_for_batch && !steps.is_idle(at);
+        if (is_compiled || entry.is_target && !entry.is_for_batch) && !core::mem::replace(&mut in_function, true) {
+            pieces.push(Piece::Stretch(writer.begin_function()))?;
+        }
+        writer.set(departure(at));
+        match entry.step {
+            Step::Call(call) => pieces.push(Piece::Call(call as usize))?,
+            Step::Jump(jump) if entry.is_for_batch => pieces.push(Piece::Jump(jump))?,
+            Step::Jump(Jump { mask, target, round_cost }) => {
+                registers.save(writer, steps[target as usize].live);
+                let lanes = recipes::union(writer, registers.home_of(mask));
+                writer.jump_if_none(lanes, arrival(if round_cost.is_some() { at + 1 } else { target as usize }));
+                round_cost.inspect(|&cost| writer.repeat(departure(target as usize), cost));
+            }
+            Step::Compute(computation) if is_compiled => registers.compute(writer, computation, &steps[at + 1..]),
+            Step::Compute(_) | Step::End => {}
+        }
+    }
+    for piece in pieces.iter_mut() {
+        if let Piece::Jump(jump) = piece {
+            jump.target = pieces_before[jump.target as usize];
+        }
+    }
+    Ok(pieces)
+}

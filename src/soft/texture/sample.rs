@@ -1,0 +1,162 @@
+//! A filtered look-up, as a blend of taps.
+//!
+//! The first tap sets the results. Each later one replaces a share of them: its weight, over that of all taps so far.
+
+use super::address::{self, Footprint};
+use super::coordinates::{self, Point};
+use super::detail::{Extent, Plan};
+use super::job::{Job, Note, Offsets};
+use super::unit::Level;
+use super::{Detail, Texels, Texture, cube, read};
+use crate::backend::Filter;
+use crate::csir::Dimension;
+use crate::soft::simd::{Lanes, SharedRow, apart};
+
+/// What taps read: the image or its copy.
+struct Source<'a> {
+    footprint: Footprint,
+    levels: &'a [Level],
+    bytes: &'a [u8],
+    offsets: &'a mut Offsets,
+}
+
+impl<'a> Source<'a> {
+    #[inline(always)]
+    fn new(texture: &'a Texture, filter: Filter, texels: Texels<'a>, offsets: &'a mut Offsets) -> Self {
+        let footprint = if filter == Filter::Linear { Footprint::Four } else { Footprint::One };
+        match texels.copy.filter(|_| filter == Filter::Linear && texture.reader.has_four_bytes()) {
+            None => Self { footprint, levels: &texture.levels, bytes: texels.bytes, offsets },
+            Some(copy) => {
+                let levels = copy.levels_from(texture.first_level);
+                Self { footprint: Footprint::Copied, levels, bytes: copy.bytes(), offsets }
+            }
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tap_in_place<S: Lanes>(&mut self, job: &Job<S>, point: &Point, extent: &Extent, mix: Option<SharedRow>) {
+        let footprint = address::note(job, point, extent, self.footprint, self.offsets);
+        if job.texture.is_large && !job.lookup.follows && footprint != Footprint::Copied {
+            address::prefetch_ahead(job, self.bytes, self.offsets);
+        }
+        read::tap(job, footprint, self.bytes, self.offsets, mix);
+    }
+
+    /// In a function of its own, or the compiler would prepare every kind of tap ahead of its caller's loop.
+    #[inline(always)]
+    fn tap<S: Lanes>(&mut self, job: &Job<S>, point: &Point, extent: &Extent, mix: Option<SharedRow>) {
+        job.simd.outlined(
+            #[inline(always)]
+            move || self.tap_in_place(job, point, extent, mix),
+        );
+    }
+}
+
+/// Gives about how many taps it took.
+#[inline(always)]
+pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, offsets: &mut Offsets) -> u32 {
+    let &Job { simd, texture, lookup, .. } = job;
+    let (plan, mut point) = (Plan::new(job, detail), Point::plain(job));
+    if lookup.dimension != Dimension::D2 || lookup.arrayed {
+        point = apart!(simd.outlined(Point::locate(job)));
+    }
+    let mut source = Source::new(texture, plan.filter, texels, offsets);
+    let adjusts = point.needs_adjusting(job, &plan);
+    let mut taps = 1 + u32::from(plan.blends);
+    if adjusts || lookup.dimension != Dimension::D2 {
+        taps = simd.outlined(
+            #[inline(always)]
+            move || {
+                let mut taps = 0;
+                for step in 0..1 + u32::from(plan.blends) {
+                    let extent = &Extent::new(job, plan.levels, step, source.levels);
+                    taps += compound(job, &plan, extent, point, adjusts, &mut source);
+                }
+                taps
+            },
+        );
+    } else if cfg!(all(optimized_for_size, not(feature = "gles"))) {
+        // The plain archive has no room for two more copies of the taps.
+        for step in 0..=u32::from(plan.blends) {
+            let mix = (step == 1).then(|| job.note(Note::NextShare));
+            source.tap(job, &point, &Extent::new(job, plan.levels, step, source.levels), mix);
+        }
+    } else {
+        apart!(simd.confined(source.tap_in_place(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None)));
+        if plan.blends {
+            let (extent, mix) = (Extent::new(job, plan.levels, 1, source.levels), job.note(Note::NextShare));
+            apart!(simd.confined(source.tap_in_place(job, &point, &extent, Some(mix))));
+        }
+    }
+    if texture.has_border {
+        apart!(simd.outlined(read::border(job)));
+    }
+    if job.is_incomplete() {
+        apart!(simd.outlined(job.complete()));
+    }
+    taps
+}
+
+/// Takes the taps of one level, where they may be several, or the `point` needs work. Gives about how many they were.
+#[inline(always)]
+fn compound<'a, S: Lanes>(
+    job: &Job<'a, S>,
+    plan: &Plan,
+    extent: &Extent,
+    mut point: Point<'a>,
+    adjusts: bool,
+    source: &mut Source,
+) -> u32 {
+    let (simd, dimension, filters) = (job.simd, job.lookup.dimension, plan.filter == Filter::Linear);
+    if adjusts {
+        apart!(simd.confined(point.adjust(job, plan, extent)));
+    }
+    let mut count = 1;
+    if dimension == Dimension::D3 {
+        apart!(simd.outlined(coordinates::slice(job, plan, extent, adjusts)));
+        count += usize::from(filters);
+    } else if dimension == Dimension::Cube && filters && apart!(simd.confined(cube::crosses_edges(job, &point, extent)))
+    {
+        apart!(simd.outlined(cube::note_neighbours(job, &point, extent)));
+        count = 3;
+    }
+    for number in 0..count {
+        let (is_first, mut mix) = (extent.step == 0 && number == 0, job.note(Note::NextShare));
+        if count > 1 || job.texture.has_border {
+            mix = job.note(Note::Mix);
+            if !apart!(simd.outlined(weigh(job, plan, extent.step, number))) && !is_first {
+                continue;
+            }
+        }
+        if matches!(dimension, Dimension::D3 | Dimension::Cube) {
+            point.layer = Some(job.nth_note(Note::Layer, number));
+        }
+        if dimension == Dimension::Cube && number > 0 {
+            point.at = [job.nth_note(Note::Neighbours, 2 * number - 2), job.nth_note(Note::Neighbours, 2 * number - 1)];
+        }
+        source.tap(job, &point, extent, if is_first { None } else { Some(mix) });
+    }
+    count as u32 + u32::from(adjusts)
+}
+
+/// Notes the mix of the tap with `number`, in the level a `step` after the first. Tells whether it has any weight.
+#[inline(always)]
+fn weigh<S: Lanes>(job: &Job<S>, plan: &Plan, step: u32, number: usize) -> bool {
+    let (simd, totals) = (job.simd, job.note(Note::Total));
+    let mut counts = simd.int(0);
+    for vector in job.vectors() {
+        let next_share = if plan.blends { job.note(Note::NextShare).get(simd, vector) } else { simd.float(0.0) };
+        let first_share = simd.float(1.0) - next_share;
+        let before = match (step, number) {
+            (0, 0) => simd.float(0.0),
+            (_, 0) if !job.texture.has_border => first_share,
+            _ => totals.get(simd, vector),
+        };
+        let weight =
+            job.nth_note(Note::Part, number).get(simd, vector) * if step == 0 { first_share } else { next_share };
+        totals.set(vector, before + weight);
+        job.note(Note::Mix).set(vector, weight / (before + weight).max(f32::MIN_POSITIVE));
+        counts = counts | weight.gt(0.0);
+    }
+    counts.any()
+}

@@ -1,0 +1,223 @@
+//! Draws upright rectangles that copy, tint or scale a texture, without running their shader.
+//!
+//! The shader's [`TintPattern`] says what it would do. Each [`axis`] of the rectangle then has its own texels, [`fetch`]
+//! brings them into lines unless the texture's own will do, and [`paint`] blends those. All of it stays in bytes.
+
+mod axis;
+mod fetch;
+mod paint;
+
+use axis::{NEGLIGIBLE, SpanAxis};
+pub(super) use fetch::SpanBuffers;
+use fetch::{FIRST_LINE, TextureLevel};
+use paint::{Paint, Shade, SourceLines};
+use zerocopy::IntoBytes;
+
+use super::batch::Shading;
+use super::output::ByteOrder;
+use super::setup::Setup;
+use crate::backend::Swizzle;
+use crate::soft::convert::bytes;
+use crate::soft::grid::{Bounds, TILE_HEIGHT, TILE_WIDTH};
+use crate::soft::shader::pattern::{Coordinate, TintPattern, Value};
+use crate::soft::simd::{Lanes, WIDTH, Words, apart};
+use crate::soft::texture::View;
+
+/// What a pixel counts for, in the units of the work budget.
+const PIXEL_WORK: u64 = 16;
+
+/// What the rectangles of one material share.
+pub(super) struct Spans<'a> {
+    pattern: &'a TintPattern,
+    texture: Option<View<'a>>,
+    texel_size: usize,
+    order: ByteOrder,
+    /// Without a tint.
+    shade: Shade,
+}
+
+/// The part of a texture that one rectangle shows.
+struct Window<'a> {
+    texels: TextureLevel<'a>,
+    across: SpanAxis,
+    up: SpanAxis,
+}
+
+impl<'a> Spans<'a> {
+    /// `None` if the material or the pass needs more than spans can do.
+    #[inline(never)]
+    pub fn new(shading: &Shading<'a, '_>) -> Option<Self> {
+        let pattern = shading.pipeline.pattern.as_ref()?;
+        let order = shading.output.byte_target().filter(|target| target.location == 0)?.order;
+        let mut spans = Self { pattern, texture: None, texel_size: 4, order, shade: Shade::default() };
+        if let Some((sampler, _)) = pattern.lookup {
+            let texture = shading.resources.textures.view(sampler).filter(|view| bytes::is_linear(&view.layout()))?;
+            spans.texel_size = texture.layout().bytes.into();
+            spans.texture = Some(texture);
+        }
+        for (byte, channel) in order.0.into_iter().enumerate() {
+            let (Some(texture), Some(result)) = (&spans.texture, pattern.color[usize::from(channel)].texel) else {
+                spans.shade.set_one(byte);
+                continue;
+            };
+            let swizzle = texture.swizzle()[usize::from(result)];
+            match (texture.layout().channels.get(swizzle as usize), swizzle) {
+                (Some(Some(stored)), _) => spans.shade.take(byte, usize::from(stored.offset / 8)),
+                (_, Swizzle::Alpha | Swizzle::One) => spans.shade.set_one(byte),
+                (_, Swizzle::Red | Swizzle::Green | Swizzle::Blue | Swizzle::Zero) => {}
+            }
+        }
+        Some(spans)
+    }
+
+    /// Draws `rectangle` after all that waits for shading, if it is of a kind that spans can do, and tells whether.
+    #[inline(always)]
+    pub fn draw<S: Lanes>(&self, rectangle: Setup<S>, shading: &mut Shading, buffers: &mut SpanBuffers) -> bool {
+        let simd = rectangle.simd;
+        let pixels = rectangle.pixels();
+        let Some(tint) = self.tint(rectangle, shading) else { return false };
+        let mut window = None;
+        if let (Some(texture), Some((_, coordinates))) = (&self.texture, &self.pattern.lookup) {
+            let u = coordinate(&coordinates[0], rectangle.place(), shading);
+            let v = coordinate(&coordinates[1], rectangle.place(), shading);
+            window = self.window(texture, pixels, u, v);
+            if window.is_none() {
+                return false;
+            }
+        }
+        shading.finish(simd);
+        let [width, height] = size_of_bounds(pixels);
+        shading.meter.charge(PIXEL_WORK * (width * height) as u64);
+        shading.run.note_passed_sample();
+
+        let vectors = width.div_ceil(WIDTH);
+        let mut shade = Shade { tint, ..self.shade };
+        let own_lines = window.as_ref().and_then(|window| apart!(simd.outlined(window.fetch(simd, pixels, buffers))));
+        let mut pitch = vectors * size_of::<Words>();
+        if own_lines.is_none() && window.is_none_or(|window| window.up.pixels == 1) {
+            // All rows are alike, so one line serves them all.
+            for vector in &mut buffers.lines[FIRST_LINE..][..vectors] {
+                *vector = shade.apply(simd.load_int(vector)).words();
+            }
+            shade = Shade::NONE;
+            pitch = 0;
+        }
+        let fetched = SourceLines {
+            bytes: buffers.lines.as_bytes(),
+            first: FIRST_LINE * size_of::<Words>(),
+            pitch: pitch as isize,
+        };
+        let target = shading.output.byte_target().expect("spans are made only for one");
+        let paint = Paint {
+            lines: own_lines.unwrap_or(fetched),
+            shade,
+            pixels,
+            plane: &mut shading.colors.planes(target.planes, 0)[0],
+            prefetcher: shading.prefetcher,
+            continues: own_lines.is_some() && pixels.high[0] == TILE_WIDTH as i32 - 1,
+        };
+        target.blend.dispatch(simd, paint);
+        true
+    }
+
+    /// A byte for each of the target's, if the factors are the same all over `rectangle` and brighten no texel.
+    #[inline(always)]
+    fn tint<S: Lanes>(&self, rectangle: Setup<S>, shading: &Shading) -> Option<i32> {
+        /// Adding this leaves no room for a fraction.
+        const WHOLE: f32 = (1 << 23) as f32;
+        let mut tint = [0; 4];
+        for byte in 0..4 {
+            let product = &self.pattern.color[usize::from(self.order.0[byte]) % 4];
+            let mut value = 1.0;
+            for factor in &product.factors {
+                value *= match *factor {
+                    Some(Value::Word(word)) => word_of(shading, word),
+                    Some(Value::Input(varying)) => constant(varying.into(), rectangle, shading)?,
+                    None => break,
+                };
+            }
+            if value > 1.0 + NEGLIGIBLE && product.texel.is_some() {
+                return None;
+            }
+            let value = if value > 0.0 { if value < 1.0 { value } else { 1.0 } } else { 0.0 };
+            tint[byte] = (value * 255.0 + WHOLE).to_bits() as u8;
+        }
+        Some(i32::from_le_bytes(tint))
+    }
+
+    /// From the start and the two steps of each coordinate.
+    #[inline(always)]
+    fn window(&self, texture: &View<'a>, pixels: Bounds, u: [f32; 3], v: [f32; 3]) -> Option<Window<'a>> {
+        let level = texture.level([u[1], v[2]])?;
+        let [width, height] = [level.size[0] as f32, level.size[1] as f32];
+        let is_upright = (u[2] * width).abs() < NEGLIGIBLE / TILE_HEIGHT as f32
+            && (v[1] * height).abs() < NEGLIGIBLE / TILE_WIDTH as f32;
+        let at_corner =
+            |[start, across, up]: [f32; 3]| start + across * pixels.low[0] as f32 + up * pixels.low[1] as f32;
+        let [columns, rows] = size_of_bounds(pixels);
+        let rows = if v[2] == 0.0 { 1 } else { rows };
+        let pitch = level.size[0] as usize * self.texel_size;
+        let texels = TextureLevel { bytes: texture.bytes, start: level.start, pitch, size: self.texel_size };
+        let across =
+            SpanAxis::new(columns, at_corner(u) * width, u[1] * width, level.size[0], level.filter, texture.wrap(0))?;
+        let up =
+            SpanAxis::new(rows, at_corner(v) * height, v[2] * height, level.size[1], level.filter, texture.wrap(1))?;
+        is_upright.then_some(Window { texels, across, up })
+    }
+}
+
+impl<'a> Window<'a> {
+    /// Gives the texture's own lines, or else fills those of `buffers`.
+    #[inline(always)]
+    fn fetch<S: Lanes>(&self, simd: S, pixels: Bounds, buffers: &mut SpanBuffers) -> Option<SourceLines<'a>> {
+        let Self { texels, across, up } = self;
+        let direction = if up.step < 0.0 { -1 } else { 1 };
+        let (Some(x), Some(y)) = (across.aligned(1.0), up.aligned(direction as f32)) else {
+            apart!(simd.confined(buffers.scale(simd, texels, across, up)));
+            return None;
+        };
+        let first = texels.start + y * texels.pitch + x * texels.size;
+        let pitch = if up.pixels == 1 { 0 } else { direction * texels.pitch as isize };
+        let own = SourceLines { bytes: texels.bytes, first, pitch };
+        if texels.size == 4 && own.reach_around(pixels) {
+            return Some(own);
+        }
+        apart!(simd.confined(buffers.copy(simd, texels, first, pitch, across.vectors(), up.pixels)));
+        None
+    }
+}
+
+#[inline(always)]
+fn size_of_bounds(Bounds { low, high }: Bounds) -> [usize; 2] {
+    [(high[0] - low[0] + 1) as usize, (high[1] - low[1] + 1) as usize]
+}
+
+#[inline(always)]
+fn word_of(shading: &Shading, word: u32) -> f32 {
+    f32::from_bits(shading.resources.prepared[word as usize])
+}
+
+/// The value of `varying`, if that is the same all over `rectangle`.
+#[inline(always)]
+fn constant<S: Lanes>(varying: usize, rectangle: Setup<S>, shading: &Shading) -> Option<f32> {
+    if varying < shading.pipeline.first_linear {
+        return shading.interpolants.constant(rectangle.place(), varying);
+    } else if varying < shading.pipeline.first_flat {
+        return None;
+    }
+    let slot = rectangle.triangle().varyings_of(2) + varying / 4;
+    Some(f32::from_bits(shading.run.round.vertices[slot][varying % 4]))
+}
+
+/// Its start and its two steps, in the rectangle at `place` in the run. Only a smooth one is a number.
+#[inline(always)]
+fn coordinate(coordinate: &Coordinate, place: u16, shading: &Shading) -> [f32; 3] {
+    if usize::from(coordinate.input) >= shading.pipeline.first_linear {
+        return [f32::NAN; 3];
+    }
+    let [start, across, up] = shading.interpolants.affine(place, coordinate.input.into());
+    let scale =
+        coordinate.scale.map_or(if coordinate.is_subtracted { -1.0 } else { 1.0 }, |word| word_of(shading, word));
+    let offset = coordinate.offset.map_or(0.0, |word| word_of(shading, word));
+    [start * scale + offset, across * scale, up * scale]
+}
