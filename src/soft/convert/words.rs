@@ -82,6 +82,17 @@ pub(in crate::soft) fn load<S: Lanes>(simd: S, size: usize, first: &[u8], second
     }
 }
 
+/// The words of the first eight texels of `size` bytes.
+#[inline(always)]
+pub(in crate::soft) fn eight<S: Lanes>(simd: S, size: usize, bytes: &[u8]) -> [I32<S>; 4] {
+    let (bytes, zero) = (&bytes[..WIDTH * size], simd.int(0));
+    match size {
+        1 => [simd.widen_8(chunk(bytes, 0)), zero, zero, zero],
+        2 => [simd.widen_16(chunk(bytes, 0)), zero, zero, zero],
+        _ => load(simd, size, bytes, &bytes[HALF * size..]),
+    }
+}
+
 /// The reverse of [`load`].
 #[inline(always)]
 pub(in crate::soft) fn store<S: Lanes>(size: usize, words: [I32<S>; 4], first: &mut [u8], second: &mut [u8]) {

@@ -40,6 +40,9 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// Whether [`mul_add`](Self::mul_add) and its kin round only once.
     const FUSES: bool = false;
 
+    /// Whether [`permute`](Self::permute) is one instruction.
+    const PERMUTES: bool = false;
+
     /// `value` in every lane.
     #[inline(always)]
     fn float(self, value: f32) -> F32<Self> {
@@ -85,6 +88,20 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn quarters(self, quarters: [&[u8; 8]; 4]) -> I32<Self> {
         I32(self.load_quarters(quarters), self)
+    }
+
+    /// A lane for each byte.
+    #[inline(always)]
+    fn widen_8(self, bytes: &[u8; 8]) -> I32<Self> {
+        let shorts = self.quarters([bytes, &[0; 8], bytes, &[0; 8]]).zip_low_8(self.int(0));
+        shorts.zip_low_16(0).low_halves(shorts.zip_high_16(0))
+    }
+
+    /// A lane for each two bytes.
+    #[inline(always)]
+    fn widen_16(self, bytes: &[u8; 16]) -> I32<Self> {
+        let shorts = self.halves(bytes, bytes);
+        shorts.zip_low_16(0).low_halves(shorts.zip_high_16(0))
     }
 
     /// Eight words, wherever they lie.
@@ -269,6 +286,16 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
             bytes[at] = (self.float(1.0).min(channels[at]) * 255.0).round_to_int();
         }
         bytes[0].pack_16(bytes[1]).pack_8(bytes[2].pack_16(bytes[3])).transpose_8()
+    }
+
+    /// In each lane, the one of `a` that the low three bits of `picks` name.
+    #[inline(always)]
+    fn permute(self, a: Self::Raw, picks: Self::Raw) -> Self::Raw {
+        let (a, mut lanes) = (self.words(a), self.words(picks));
+        for lane in 0..WIDTH {
+            lanes.0[lane] = a.0[lanes.0[lane] as usize % WIDTH];
+        }
+        self.load(&lanes)
     }
 
     /// The highest byte of each lane, in all four of its bytes.

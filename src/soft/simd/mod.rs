@@ -170,12 +170,13 @@ mod tests {
                 simd.mask(a.sign_bits()), a.sub_16(b), a.min_16(b), a.max_16(b), a.if_sign_else(b, b + 1),
                 a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
                 (a >> 15).pack_16(b), a.pack_8(b >> 23), a.transpose_8(), a.zip_low_32(b), a.zip_high_32(b),
-                a.low_halves(b), a.high_halves(b), a.swap_middle(), a.shuffle::<0b01_11_00_10>(b),
+                a.low_halves(b), a.high_halves(b), a.swap_middle(), a.permute(b), a.shuffle::<0b01_11_00_10>(b),
                 a.add_8(b), a.add_saturating_8(b), a.sub_saturating_8(b), a.min_unsigned_8(b), a.max_unsigned_8(b),
                 a.equal_8(b), a.zip_low_8(b), a.zip_high_8(b), a.add_16(b), a.add_saturating_16(b), a.mul_16(b),
                 a.sub_saturating_16(b), a.zip_low_16(b), a.zip_high_16(b), a.shl_16(3), a.spread_top_byte(),
                 simd.pack_bytes([x, y, x * 0.1, y * 0.003]),
-                simd.int(a.sign_bits_8().cast_signed()),
+                simd.int(a.sign_bits_8().cast_signed()), simd.widen_8(bytes.first_chunk().unwrap()),
+                simd.widen_16(bytes.first_chunk().unwrap()),
                 a.shuffle_16::<0b01_11_00_10>(), places.gather(bytes), places.gather2(bytes)[1],
                 places.gather4(bytes)[2], I32::load_strided(simd, bytes, 3, 5).unwrap()[1]
             }

@@ -192,6 +192,7 @@ impl<S: Lanes> I32<S> {
         low_halves(other) -> I32 = low_halves;
         high_halves(other) -> I32 = high_halves;
         swap_middle() -> I32 = swap_middle;
+        permute(picks) -> I32 = permute;
     }
 
     #[inline(always)]

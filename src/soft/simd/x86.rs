@@ -7,7 +7,7 @@ use core::arch::x86_64::*;
 
 use zerocopy::transmute;
 
-use super::{Lanes, Words};
+use super::{I32, Lanes, Words};
 
 /// A vector is two 128-bit registers.
 #[derive(Clone, Copy, Debug)]
@@ -306,6 +306,7 @@ impl Lanes for Avx2 {
 
     const SPAN: usize = 8;
     const FUSES: bool = true;
+    const PERMUTES: bool = true;
 
     #[inline(always)]
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
@@ -351,6 +352,11 @@ impl Lanes for Avx2 {
         fn low_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x20>(a, b) }
         fn high_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x31>(a, b) }
         fn swap_middle(a: __m256) -> __m256 { cast!(_mm256_permute4x64_pd::<0b11_01_10_00>(cast!(a))) }
+        fn permute(a: __m256, picks: __m256) -> __m256 { _mm256_permutevar8x32_ps(a, cast!(picks)) }
+        fn widen_8(bytes: &[u8; 8]) -> I32<Self> {
+            I32(cast!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(*bytes)))), Self(()))
+        }
+        fn widen_16(bytes: &[u8; 16]) -> I32<Self> { I32(cast!(_mm256_cvtepu16_epi32(cast!(*bytes))), Self(())) }
         fn shuffle<const PICKS>(a: __m256, b: __m256) -> __m256 { _mm256_shuffle_ps::<PICKS>(a, b) }
         fn shuffle_16<const PICKS>(a: __m256) -> __m256 {
             cast!(_mm256_shuffle_epi8(cast!(a), opaque(cast!(const { byte_picks(PICKS) }))))

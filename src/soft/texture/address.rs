@@ -19,7 +19,7 @@ pub(super) const WHOLE: i32 = 1 << 14;
 const TEXEL: f32 = 65536.0;
 
 /// The bits of a position that weigh texels.
-const FRACTION: i32 = 0xff00;
+pub(super) const FRACTION: i32 = 0xff00;
 
 /// What a tap reads in each lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,10 +92,7 @@ fn pass<S: Lanes>(
     offsets: &mut Offsets,
 ) -> Footprint {
     let (simd, Point { at: [across, up], offset, layer }) = (job.simd, *point);
-    // To the texel whose centre is before it, and half of the least step on, which rounds the fraction.
-    let centre = if footprint == Footprint::One { 0 } else { 0x8000 - 0x80 };
-    let shift_across = simd.int((i32::from(offset[0]) << 16) - centre).to_float();
-    let shift_up = simd.int((i32::from(offset[1]) << 16) - centre).to_float();
+    let (shift_across, shift_up) = (shift(simd, offset[0], footprint), shift(simd, offset[1], footprint));
     let is_copy = footprint == Footprint::Copied;
     let texel_shift = if is_copy { ENTRY_BYTES.ilog2() } else { job.texture.texel_shift };
     let (sizes, starts, seams) = (job.note(Note::Size), job.note(Note::Start), job.note(Note::Seam));
@@ -124,10 +121,8 @@ fn pass<S: Lanes>(
         }
 
         let (x, y) = (x & FRACTION, y & FRACTION);
-        let right = x.shr_unsigned(2);
-        let columns = (simd.int(WHOLE) - right) | (right << 16);
-        let upper_weights = columns.mul_high_unsigned_16(y.shuffle_16::<0b10_10_00_00>());
-        weights[0].set_int(vector, columns.sub_16(upper_weights));
+        let [lower_weights, upper_weights] = row_weights(column_weights(x), y.shuffle_16::<0b10_10_00_00>());
+        weights[0].set_int(vector, lower_weights);
         weights[1].set_int(vector, upper_weights);
         if is_copy {
             continue;
@@ -151,6 +146,20 @@ fn pass<S: Lanes>(
     }
 }
 
+/// The weights of the left and the right texel, as a pair, from the `fraction` of a position.
+#[inline(always)]
+pub(super) fn column_weights<S: Lanes>(fraction: I32<S>) -> I32<S> {
+    let right = fraction.shr_unsigned(2);
+    (right.simd().int(WHOLE) - right) | (right << 16)
+}
+
+/// Shares those out to the lower and the upper row. Both parts of each lane of `fractions` have the same.
+#[inline(always)]
+pub(super) fn row_weights<S: Lanes>(columns: I32<S>, fractions: I32<S>) -> [I32<S>; 2] {
+    let upper = columns.mul_high_unsigned_16(fractions);
+    [columns.sub_16(upper), upper]
+}
+
 /// Starts loading the texels for the pixels a little to the right, which are mostly shaded next. A batch reads eight
 /// rows at once, which is more than the processor follows by itself.
 #[inline(always)]
@@ -167,10 +176,18 @@ pub(super) fn prefetch_ahead<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &Of
     }
 }
 
+/// What to move a position by, for an `offset` in texels.
+#[inline(always)]
+pub(super) fn shift<S: Lanes>(simd: S, offset: i8, footprint: Footprint) -> F32<S> {
+    // To the texel whose centre is before it, and half of the least step on, which rounds the fraction.
+    let centre = if footprint == Footprint::One { 0 } else { 0x8000 - 0x80 };
+    simd.int((i32::from(offset) << 16) - centre).to_float()
+}
+
 /// Where a coordinate lies in a level of `size`, after a move by `shift`, all in fixed point. If it `repeats`, that is
 /// up to half of the size below 0.
 #[inline(always)]
-fn position<S: Lanes>(at: F32<S>, size: F32<S>, shift: F32<S>, repeats: bool) -> I32<S> {
+pub(super) fn position<S: Lanes>(at: F32<S>, size: F32<S>, shift: F32<S>, repeats: bool) -> I32<S> {
     if repeats {
         (at - at.round_to_int().to_float()).mul_add(size, shift).round_to_int()
     } else {

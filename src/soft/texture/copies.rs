@@ -14,6 +14,11 @@ use crate::platform::Platform;
 
 pub(super) const ENTRY_BYTES: usize = 8;
 
+/// Whether any tap of a texture with this `reader` and `sampler` can use a copy.
+pub(super) fn are_of_use(reader: Reader, sampler: &Sampler) -> bool {
+    reader.has_four_bytes() && [sampler.minify, sampler.magnify].contains(&Filter::Linear)
+}
+
 pub(crate) struct PairedCopy {
     levels: [Level; MOST_LEVELS],
     /// Each has the first two bytes of both texels, and then their last two.
@@ -69,9 +74,7 @@ impl Copies {
                     self.bytes_left -= record.copy.as_ref().map_or(0, |copy| copy.bytes().len());
                 }
             }
-            None if [sampler.minify, sampler.magnify].contains(&Filter::Linear)
-                && Reader::of(&image.descriptor.format.layout(), false).has_four_bytes() =>
-            {
+            None if are_of_use(Reader::of(&image.descriptor.format.layout(), false), sampler) => {
                 // Likewise.
                 _ = self.records.insert(version, Record { revision, patience: 1, ripe_in: self.frame + 1, copy: None });
             }

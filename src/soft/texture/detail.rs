@@ -179,6 +179,10 @@ fn spread_quads<S: Lanes>(quads: I32<S>, row: SharedRow, first: usize) {
 fn by_lane<S: Lanes>(job: &Job<S>, kind: Detail) -> Plan {
     let (simd, lookup, mut survey) = (job.simd, job.lookup, Survey::new(job));
     let argument = job.operands.argument(lookup.detail_argument());
+    if kind == Detail::Level && job.operands.lanes_agree(simd, lookup.detail_argument()).is_some() {
+        job.note(Note::NextShare).fill(survey.add(argument.get(simd, job.vectors().start)).next_share);
+        return survey.plan(Levels::ByLane);
+    }
     for vector in job.vectors() {
         let detail = match kind {
             Detail::Gradients => apart!(simd.confined(of_lanes(job, kind, vector))),

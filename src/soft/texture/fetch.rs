@@ -3,7 +3,8 @@
 use super::address::Footprint;
 use super::detail::{Extent, Levels};
 use super::job::{Job, Note, Offsets};
-use super::read;
+use super::unit::Level;
+use super::{read, upright};
 use crate::csir::Dimension;
 use crate::soft::simd::{I32, Lanes, apart};
 
@@ -50,8 +51,15 @@ pub(super) fn size<S: Lanes>(job: &Job<S>) {
 #[inline(always)]
 pub(super) fn fetch<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
     let (simd, outside) = (job.simd, job.note(Note::Mix));
-    let any_outside = apart!(simd.confined(note_offsets(job, offsets)));
-    read::tap(job, Footprint::One, texels, offsets, None);
+    let mut any_outside = false;
+    let is_upright = match upright_level(job) {
+        Some(level) => apart!(simd.outlined(upright::fetch(job, level, texels))),
+        None => false,
+    };
+    if !is_upright {
+        any_outside = apart!(simd.confined(note_offsets(job, offsets)));
+        read::tap(job, Footprint::One, texels, offsets, None);
+    }
     if job.is_incomplete() {
         job.complete();
     }
@@ -61,6 +69,16 @@ pub(super) fn fetch<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets
             result.set_int(vector, outside.get_int(simd, vector).not_and(result.get_int(simd, vector)));
         }
     }
+}
+
+/// The level that all lanes read, if it exists and they may lie upright on it.
+#[inline(always)]
+fn upright_level<'a, S: Lanes>(job: &Job<'a, S>) -> Option<&'a Level> {
+    if job.lookup.dimension != Dimension::D2 || job.lookup.arrayed || !upright::is_likely(job) {
+        return None;
+    }
+    let number = job.operands.lanes_agree(job.simd, job.lookup.coordinates())?;
+    job.texture.levels.get(number as usize).filter(|_| number < job.texture.descriptor.levels)
 }
 
 /// Also notes the mask of the lanes that are outside, and tells whether there are any.

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{Lookup, Texture};
 use crate::csir::Scalar;
-use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow};
+use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow, VECTORS};
 
 /// What a row of the scratch holds. Some are the first of several.
 #[derive(Clone, Copy)]
@@ -79,31 +79,12 @@ impl<'a, S: Lanes> Job<'a, S> {
         operands: Operands<'a>,
         notes: SharedArray<'a, NOTES>,
     ) -> Self {
-        macro_rules! each_slot {
-            (|$slot:ident| $row:expr) => {
-                [
-                    {
-                        let $slot = 0;
-                        $row
-                    },
-                    {
-                        let $slot = 1;
-                        $row
-                    },
-                    {
-                        let $slot = 2;
-                        $row
-                    },
-                    {
-                        let $slot = 3;
-                        $row
-                    },
-                ]
-            };
-        }
-        let slots = match &texture.results {
-            Some(results) => each_slot!(|slot| operands.result(results[slot].into())),
-            None => each_slot!(|slot| notes.row(Note::Slots as usize + slot)),
+        let slots = match texture.results.map(|[a, b, c, d]| [a.into(), b.into(), c.into(), d.into()]) {
+            Some([a, b, c, d]) => [operands.result(a), operands.result(b), operands.result(c), operands.result(d)],
+            None => {
+                let first = Note::Slots as usize;
+                [notes.row(first), notes.row(first + 1), notes.row(first + 2), notes.row(first + 3)]
+            }
         };
         Self { simd, texture, lookup, operands, notes, slots }
     }
@@ -111,6 +92,12 @@ impl<'a, S: Lanes> Job<'a, S> {
     #[inline(always)]
     pub fn vectors(&self) -> Range<usize> {
         self.operands.vectors(self.simd)
+    }
+
+    /// Whether all vectors count.
+    #[inline(always)]
+    pub fn is_whole(&self) -> bool {
+        self.vectors() == (0..VECTORS)
     }
 
     #[inline(always)]
@@ -131,6 +118,12 @@ impl<'a, S: Lanes> Job<'a, S> {
     #[inline(always)]
     pub fn nth_note(&self, first: Note, number: usize) -> SharedRow<'a> {
         self.notes.row(first as usize + number)
+    }
+
+    /// The row with one `word` of the texel in one `corner` of a tap.
+    #[inline(always)]
+    pub fn texel_word(&self, corner: usize, word: usize) -> SharedRow<'a> {
+        self.nth_note(Note::Words, word % 4 * 4 + corner)
     }
 
     /// Whether [`complete`](Self::complete) has anything to do.

@@ -8,6 +8,7 @@
 //! | Turn layers, slices, faces and the rarer wrap modes into taps | [`coordinates`], [`cube`], [`sample`] |
 //! | Find each tap's texels and their weights, whatever the format | [`address`], or [`fetch`] |
 //! | Load, decode and sum them, whatever the kind | [`read`] |
+//! | Or do both by columns and rows, where a cell lies upright on its texture | [`upright`] |
 //!
 //! Each step is a short pass over the batch: in one long chain the processor runs out of room for waiting
 //! instructions, and takes twice as long. A pass is written once, and called with constants for the common cases, so
@@ -25,6 +26,7 @@ mod sample;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod upright;
 mod view;
 
 pub(crate) use copies::Copies;

@@ -4,10 +4,10 @@
 
 use super::address::{self, Footprint};
 use super::coordinates::{self, Point};
-use super::detail::{Extent, Plan};
+use super::detail::{Extent, Levels, Plan};
 use super::job::{Job, Note, Offsets};
 use super::unit::Level;
-use super::{Detail, Texels, Texture, cube, read};
+use super::{Detail, Texels, Texture, cube, read, upright};
 use crate::backend::Filter;
 use crate::csir::Dimension;
 use crate::soft::simd::{Lanes, SharedRow, apart};
@@ -24,7 +24,7 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn new(texture: &'a Texture, filter: Filter, texels: Texels<'a>, offsets: &'a mut Offsets) -> Self {
         let footprint = if filter == Filter::Linear { Footprint::Four } else { Footprint::One };
-        match texels.copy.filter(|_| filter == Filter::Linear && texture.reader.has_four_bytes()) {
+        match texels.copy.filter(|_| filter == Filter::Linear) {
             None => Self { footprint, levels: &texture.levels, bytes: texels.bytes, offsets },
             Some(copy) => {
                 let levels = copy.levels_from(texture.first_level);
@@ -75,17 +75,11 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, off
                 taps
             },
         );
-    } else if cfg!(all(optimized_for_size, not(feature = "gles"))) {
-        // The plain archive has no room for two more copies of the taps.
-        for step in 0..=u32::from(plan.blends) {
-            let mix = (step == 1).then(|| job.note(Note::NextShare));
-            source.tap(job, &point, &Extent::new(job, plan.levels, step, source.levels), mix);
-        }
-    } else {
+    } else if !upright_tap(job, &plan, texels) {
         apart!(simd.confined(source.tap_in_place(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None)));
         if plan.blends {
             let (extent, mix) = (Extent::new(job, plan.levels, 1, source.levels), job.note(Note::NextShare));
-            apart!(simd.confined(source.tap_in_place(job, &point, &extent, Some(mix))));
+            source.tap(job, &point, &extent, Some(mix));
         }
     }
     if texture.has_border {
@@ -95,6 +89,20 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, off
         apart!(simd.outlined(job.complete()));
     }
     taps
+}
+
+/// Takes the only tap of a 2D texture, if it is [`upright`]. Tells whether it has.
+#[inline(always)]
+fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, texels: Texels) -> bool {
+    let (simd, filter) = (job.simd, plan.filter);
+    let Levels::Shared(number) = plan.levels else { return false };
+    if !upright::is_likely(job) || plan.blends || job.lookup.arrayed {
+        return false;
+    }
+    simd.outlined(
+        #[inline(always)]
+        move || upright::sample(job, Level::of(&job.texture.levels, number as usize), filter, texels.bytes),
+    )
 }
 
 /// Takes the taps of one level, where they may be several, or the `point` needs work. Gives about how many they were.

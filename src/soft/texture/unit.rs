@@ -1,7 +1,7 @@
 //! A texture and its sampler, with all that can be worked out before a look-up.
 
-use super::Library;
 use super::read::Reader;
+use super::{Library, copies};
 use crate::backend::{Binding, Filter, ImageVersion, Sampler, Swizzle, TextureDescriptor, TextureKind, Wrap};
 use crate::soft::grid::pair;
 
@@ -30,6 +30,8 @@ pub(super) struct Texture {
     pub results: Option<[u8; 4]>,
     /// Sixteen bits for each result that the reader does not write itself.
     pub indirect_results: u64,
+    /// For each slot of a reader that filters in integers, from its weighted sum to a colour.
+    pub scales: [f32; 4],
     /// The logarithm of a texel's bytes.
     pub texel_shift: u32,
     /// Whether a tap gives the edge's texel where it should give the border.
@@ -154,12 +156,13 @@ impl Texture {
             slots,
             results: (!has_twins).then(|| [0, 1, 2, 3].map(first_result)),
             indirect_results: zerocopy::transmute!(are_indirect),
+            scales: reader.scales(&layout),
             texel_shift: layout.bytes.trailing_zeros(),
             has_border,
             is_large: first.texels() * u64::from(layout.bytes) > 512 << 10,
             tap_cost: tap_cost(whole, &sampler, reader),
             has_rare_wrap,
-            may_have_copy: reader.has_four_bytes() && [sampler.minify, sampler.magnify].contains(&Filter::Linear),
+            may_have_copy: copies::are_of_use(reader, &sampler),
             depends_on_detail: sampler.minify != sampler.magnify || (levels > 1 && sampler.mipmap.is_some()),
         }
     }

@@ -3,7 +3,7 @@
 //! They put a channel of two neighbours in the two 16-bit parts of a lane. One multiply-add then weighs and sums both,
 //! and the sum over both rows becomes a float only at the end.
 
-use super::load::Seams;
+use super::load::{Seams, unzip};
 use super::put;
 use crate::soft::grid::pair;
 use crate::soft::simd::{I32, Lanes, RowPlaces, SharedRow, apart};
@@ -16,8 +16,15 @@ const LOW_BYTES: i32 = pair(0xff, 0xff);
 const LINEAR_WHITE: i32 = 29651;
 
 /// From a weighted sum of numbers up to `largest` to a colour.
-const fn scale(largest: i32) -> f32 {
+pub(super) const fn scale(largest: i32) -> f32 {
     1.0 / largest as f32 / WHOLE as f32
+}
+
+/// That for each of four bytes.
+#[inline(always)]
+pub(super) const fn scales(is_srgb: bool) -> [f32; 4] {
+    let color = if is_srgb { scale(LINEAR_WHITE) } else { scale(255) };
+    [color, color, color, scale(255)]
 }
 
 /// What a loop over texels of four bytes does.
@@ -57,8 +64,7 @@ pub(super) fn four<S: Lanes>(
         };
     }
     match footprint {
-        Footprint::One => by_results!(Footprint::One),
-        Footprint::Four => by_results!(Footprint::Four),
+        Footprint::One | Footprint::Four => by_results!(Footprint::Four),
         Footprint::Copied => by_results!(Footprint::Copied),
         Footprint::Split => apart!(simd.outlined(pass!(Footprint::Split, 4, mix))),
     }
@@ -81,8 +87,7 @@ pub(super) fn srgb<S: Lanes>(
         };
     }
     match footprint {
-        Footprint::One => pass!(Footprint::One),
-        Footprint::Four | Footprint::Split => pass!(footprint),
+        Footprint::One | Footprint::Four | Footprint::Split => pass!(footprint),
         Footprint::Copied => pass!(Footprint::Copied),
     }
 }
@@ -91,46 +96,26 @@ pub(super) fn srgb<S: Lanes>(
 fn four_bytes<S: Lanes>(job: &Job<S>, shape: Shape, texels: &[u8], offsets: &mut Offsets) {
     let (simd, slots) = (job.simd, job.slots);
     let weights = [job.note(Note::Weights), job.nth_note(Note::Weights, 1)];
-    let color_scale = if shape.is_srgb { scale(LINEAR_WHITE) } else { scale(255) };
     macro_rules! put_all {
-        ($vector:expr, $sums:expr, $factor:expr) => {
+        ($vector:expr, $sums:expr) => {
             for slot in 0..4 {
                 if slot < shape.slots {
-                    let scale = if slot < 3 { color_scale } else { scale(255) } * $factor[slot];
-                    put(slots[slot], $vector, $sums[slot].to_float(), scale, shape.mix);
+                    put(slots[slot], $vector, $sums[slot].to_float(), scales(shape.is_srgb)[slot], shape.mix);
                 }
             }
         };
     }
     match shape.footprint {
-        Footprint::One => {
-            const W: f32 = WHOLE as f32;
-            let places = RowPlaces::new(simd, texels, &mut offsets[..1], job.spans());
-            for vector in job.vectors() {
-                let words = places.get(0, vector).words();
-                let alpha = words.shr_unsigned(24);
-                if shape.is_srgb {
-                    let ([red, blue], green) = (from_srgb(words & LOW_BYTES).unpair(), from_srgb(words >> 8 & 0xff));
-                    put_all!(vector, [red, green, blue, alpha], [W; 4]);
-                } else {
-                    let bytes = [words & 0xff, words & 0xff00, words & 0xff_0000, alpha];
-                    put_all!(vector, bytes, [W, W / 256.0, W / 65536.0, W]);
-                }
-            }
-        }
-        Footprint::Four | Footprint::Split => {
+        Footprint::One | Footprint::Four | Footprint::Split => {
             let seams = Seams::new(job, shape.footprint, texels);
             let places = RowPlaces::new(simd, texels, offsets, job.spans());
             for vector in job.vectors() {
                 let (steps, mut sums) = (seams.steps(simd, vector, 4), [simd.int(0); 4]);
                 for row in 0..2 {
-                    // From two whole texels to their first halves and their second halves.
-                    let [low, high] = seams.pairs(places.get(row, vector), steps);
-                    let (low, high) = (low.shuffle_16::<0b11_01_10_00>(), high.shuffle_16::<0b11_01_10_00>());
-                    let halves = [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)];
+                    let halves = halves_of(seams.pairs(places.get(row, vector), steps));
                     sums = add_row(sums, halves, weights[row].get_int(simd, vector), shape.is_srgb);
                 }
-                put_all!(vector, sums, [1.0; 4]);
+                put_all!(vector, sums);
             }
         }
         Footprint::Copied => {
@@ -139,25 +124,95 @@ fn four_bytes<S: Lanes>(job: &Job<S>, shape: Shape, texels: &[u8], offsets: &mut
                 let [a, b, c, d] = places.get(0, vector).four_words();
                 let lower = add_row([simd.int(0); 4], [a, b], weights[0].get_int(simd, vector), shape.is_srgb);
                 let sums = add_row(lower, [c, d], weights[1].get_int(simd, vector), shape.is_srgb);
-                put_all!(vector, sums, [1.0; 4]);
+                put_all!(vector, sums);
             }
         }
     }
 }
 
-/// Adds a pair of texels to the sum of each channel, from the `first` two bytes of both and from their `second` two.
+/// For a tap of one texel of four bytes, whose word is noted.
 #[inline(always)]
-fn add_row<S: Lanes>(sums: [I32<S>; 4], [first, second]: [I32<S>; 2], weights: I32<S>, is_srgb: bool) -> [I32<S>; 4] {
-    let mut color = [first & LOW_BYTES, first.shr_16(8), second & LOW_BYTES];
-    if is_srgb {
-        color = [from_srgb(color[0]), from_srgb(color[1]), from_srgb(color[2])];
+pub(super) fn decode_four<S: Lanes>(job: &Job<S>, is_srgb: bool, mix: Option<SharedRow>) {
+    let (simd, slots, wants_last) = (job.simd, job.slots, job.wants(3));
+    for vector in job.vectors() {
+        let words = job.texel_word(0, 0).get_int(simd, vector);
+        let mut numbers = [words & 0xff, words & 0xff00, words & 0xff_0000, words.shr_unsigned(24)];
+        let mut units = [1.0, 256.0, 65536.0, 1.0];
+        if is_srgb {
+            [numbers[0], numbers[2]] = from_srgb(words & LOW_BYTES).unpair();
+            numbers[1] = from_srgb(words >> 8 & 0xff);
+            units = [1.0; 4];
+        }
+        for slot in 0..4 {
+            if slot < 3 || wants_last {
+                put(slots[slot], vector, numbers[slot].to_float(), scales(is_srgb)[slot] * (WHOLE as f32 / units[slot]), mix);
+            }
+        }
     }
-    [
-        sums[0] + color[0].dot_16(weights),
-        sums[1] + color[1].dot_16(weights),
-        sums[2] + color[2].dot_16(weights),
-        sums[3] + second.shr_16(8).dot_16(weights),
-    ]
+}
+
+/// The same for a texel of one byte.
+#[inline(always)]
+pub(super) fn decode_one<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
+    let (simd, result) = (job.simd, job.slots[0]);
+    for vector in job.vectors() {
+        put(result, vector, (job.texel_word(0, 0).get_int(simd, vector) & 0xff).to_float(), 1.0 / 255.0, mix);
+    }
+}
+
+/// From pairs of whole texels to the first two bytes of both, and their second two.
+#[inline(always)]
+pub(in crate::soft::texture) fn halves_of<S: Lanes>([low, high]: [I32<S>; 2]) -> [I32<S>; 2] {
+    unzip([low.shuffle_16::<0b11_01_10_00>(), high.shuffle_16::<0b11_01_10_00>()])
+}
+
+/// From those to the pair of numbers in each slot.
+#[inline(always)]
+pub(in crate::soft::texture) fn split_four<S: Lanes>([first, second]: [I32<S>; 2], is_srgb: bool) -> [I32<S>; 4] {
+    let [a, b, c, d] = [first & LOW_BYTES, first.shr_16(8), second & LOW_BYTES, second.shr_16(8)];
+    if is_srgb { [from_srgb(a), from_srgb(b), from_srgb(c), d] } else { [a, b, c, d] }
+}
+
+/// The two low bytes of each lane, as a pair.
+#[inline(always)]
+pub(in crate::soft::texture) fn widen_two<S: Lanes>(words: I32<S>) -> I32<S> {
+    let both = words & 0xffff;
+    (both | both << 8) & LOW_BYTES
+}
+
+/// Where each channel of a texel of sixteen bits starts, and its mask as a pair.
+pub(in crate::soft::texture) type Fields = [(u32, i32); 4];
+
+#[inline(always)]
+pub(in crate::soft::texture) fn fields<S: Lanes>(job: &Job<S>) -> Fields {
+    let (channels, mut fields) = (job.texture.descriptor.format.layout().channels, [(0, 0); 4]);
+    for slot in 0..4 {
+        if let Some(channel) = channels[slot] {
+            fields[slot] = (channel.offset.into(), pair(channel.mask().cast_signed(), channel.mask().cast_signed()));
+        }
+    }
+    fields
+}
+
+/// From pairs of such texels to the pair of numbers in each slot.
+#[inline(always)]
+pub(in crate::soft::texture) fn split_short<S: Lanes>(texels: I32<S>, fields: &Fields) -> [I32<S>; 4] {
+    let mut slots = [texels; 4];
+    for slot in 0..4 {
+        let (offset, mask) = fields[slot];
+        slots[slot] = texels.shr_16(offset) & mask;
+    }
+    slots
+}
+
+/// Adds a pair of texels to the sum of each slot, from their [`halves_of`].
+#[inline(always)]
+fn add_row<S: Lanes>(mut sums: [I32<S>; 4], halves: [I32<S>; 2], weights: I32<S>, is_srgb: bool) -> [I32<S>; 4] {
+    let numbers = split_four(halves, is_srgb);
+    for slot in 0..4 {
+        sums[slot] = sums[slot] + numbers[slot].dot_16(weights);
+    }
+    sums
 }
 
 /// Takes the byte in each 16-bit part off the sRGB curve: its straight start, and a fit to the rest, which is good to
@@ -184,12 +239,6 @@ pub(super) fn one<S: Lanes>(
 ) {
     let simd = job.simd;
     match (footprint, mix) {
-        (Footprint::One, _) => apart!(simd.confined({
-            let (result, places) = (job.slots[0], RowPlaces::new(simd, texels, &mut offsets[..1], job.spans()));
-            for vector in job.vectors() {
-                put(result, vector, (places.get(0, vector).words() & 0xff).to_float(), 1.0 / 255.0, mix);
-            }
-        })),
         (Footprint::Four, None) => apart!(simd.confined(one_byte(job, Footprint::Four, texels, offsets, None))),
         _ => apart!(simd.confined(one_byte(job, footprint, texels, offsets, mix))),
     }
@@ -209,8 +258,8 @@ fn one_byte<S: Lanes>(
     for vector in job.vectors() {
         let (steps, mut sum) = (seams.steps(simd, vector, 1), simd.int(0));
         for row in 0..2 {
-            let both = seams.narrow(places.get(row, vector), steps, 1) & 0xffff;
-            sum = sum + ((both | both << 8) & LOW_BYTES).dot_16(weights[row].get_int(simd, vector));
+            let both = widen_two(seams.narrow(places.get(row, vector), steps, 1));
+            sum = sum + both.dot_16(weights[row].get_int(simd, vector));
         }
         put(result, vector, sum.to_float(), scale(255), mix);
     }
@@ -235,16 +284,15 @@ pub(super) fn short<S: Lanes>(
             pairs.set_int(vector, seams.narrow(places.get(row, vector), steps, 2));
         }
     }
-    for (slot, channel) in job.texture.descriptor.format.layout().channels.into_iter().enumerate() {
-        let Some(channel) = channel.filter(|_| job.wants(slot)) else { continue };
-        let (result, largest) = (job.slots[slot], channel.mask().cast_signed());
+    for (slot, (offset, mask)) in fields(job).into_iter().enumerate().filter(|&(slot, _)| job.wants(slot)) {
+        let (result, scale) = (job.slots[slot], job.texture.scales[slot]);
         for vector in job.vectors() {
             let mut sum = simd.int(0);
             for row in 0..2 {
-                let numbers = pairs[row].get_int(simd, vector).shr_16(channel.offset.into()) & pair(largest, largest);
+                let numbers = pairs[row].get_int(simd, vector).shr_16(offset) & mask;
                 sum = sum + numbers.dot_16(weights[row].get_int(simd, vector));
             }
-            put(result, vector, sum.to_float(), scale(largest), mix);
+            put(result, vector, sum.to_float(), scale, mix);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The reader for any layout. One pass loads the texels' words, and then one for each channel decodes and sums them.
 
-use super::load::Seams;
+use super::load::{Seams, unzip};
 use super::{Reader, put_any};
 use crate::backend::{Channel, Encoding, TexelLayout};
 use crate::soft::simd::{F32, I32, Lanes, RowPlaces, SharedRow, apart};
@@ -8,20 +8,22 @@ use crate::soft::texture::address::{Footprint, WHOLE};
 use crate::soft::texture::job::{Job, Note, Offsets};
 
 #[inline(always)]
-pub(super) fn read<S: Lanes>(
+pub(super) fn filter<S: Lanes>(
     job: &Job<S>,
     footprint: Footprint,
     texels: &[u8],
     offsets: &mut Offsets,
     mix: Option<SharedRow>,
 ) {
-    let (simd, layout) = (job.simd, job.texture.descriptor.format.layout());
-    let filters = footprint != Footprint::One;
-    if filters {
-        apart!(simd.outlined(load_four(job, layout.bytes.into(), Seams::new(job, footprint, texels), texels, offsets)));
-    } else {
-        apart!(simd.confined(load_one(job, layout.bytes, texels, offsets)));
-    }
+    let (simd, seams) = (job.simd, Seams::new(job, footprint, texels));
+    apart!(simd.outlined(load_four(job, 1 << job.texture.texel_shift, seams, texels, offsets)));
+    decode(job, true, mix);
+}
+
+/// From the noted words of one texel, or of four if it `filters`, to the wanted slots.
+#[inline(always)]
+pub(super) fn decode<S: Lanes>(job: &Job<S>, filters: bool, mix: Option<SharedRow>) {
+    let layout = job.texture.descriptor.format.layout();
     let has_halves = layout.encoding == Encoding::Float && layout.channels[0].is_some_and(|red| red.bits == 16);
     for slot in 0..4 {
         let is_wanted =
@@ -31,40 +33,6 @@ pub(super) fn read<S: Lanes>(
             pass.decode(layout.encoding, channel);
         }
     }
-}
-
-/// The row with one `word` of the texel in one `corner`.
-#[inline(always)]
-fn words<'a, S: Lanes>(job: &Job<'a, S>, corner: usize, word: usize) -> SharedRow<'a> {
-    job.nth_note(Note::Words, word % 4 * 4 + corner)
-}
-
-#[inline(always)]
-fn load_one<S: Lanes>(job: &Job<S>, bytes: u8, texels: &[u8], offsets: &mut Offsets) {
-    let simd = job.simd;
-    macro_rules! each {
-        (|$places:ident| $load:expr) => {{
-            let places = RowPlaces::new(simd, texels, &mut offsets[..1], job.spans());
-            for vector in job.vectors() {
-                let $places = places.get(0, vector);
-                let loaded = $load;
-                for word in 0..loaded.len() {
-                    words(job, 0, word).set_int(vector, loaded[word]);
-                }
-            }
-        }};
-    }
-    match bytes {
-        ..=4 => each!(|places| [places.words()]),
-        5..=8 => each!(|places| unzip(places.pairs())),
-        _ => each!(|places| places.four_words()),
-    }
-}
-
-/// The first and the second words of some pairs.
-#[inline(always)]
-fn unzip<S: Lanes>([low, high]: [I32<S>; 2]) -> [I32<S>; 2] {
-    [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)]
 }
 
 /// Also notes the weights as floats.
@@ -120,7 +88,7 @@ fn note_texel<S: Lanes, const N: usize>(
 ) {
     job.nth_note(Note::FloatWeights, corner).set(vector, weight.to_float() * (1.0 / WHOLE as f32));
     for word in 0..N {
-        words(job, corner, word).set_int(vector, texel[word] & weight.gt(0));
+        job.texel_word(corner, word).set_int(vector, texel[word] & weight.gt(0));
     }
 }
 
@@ -174,7 +142,7 @@ impl<S: Lanes> Pass<'_, S> {
     /// For a tap of one texel.
     #[inline(always)]
     fn copy<const N: usize>(&self, decode: impl Fn(I32<S>) -> [F32<S>; N]) {
-        let (job, words, mix) = (self.job, words(self.job, 0, self.word), self.mix);
+        let (job, words, mix) = (self.job, self.job.texel_word(0, self.word), self.mix);
         let results = [job.slots[self.slot % 4], job.slots[(self.slot + 1) % 4]];
         for vector in job.vectors() {
             let values = decode(words.get_int(job.simd, vector));
@@ -194,7 +162,7 @@ impl<S: Lanes> Pass<'_, S> {
         for vector in job.vectors() {
             let mut sums = [simd.float(0.0); N];
             for corner in 0..4 {
-                let values = decode(words(job, corner, word).get_int(simd, vector));
+                let values = decode(job.texel_word(corner, word).get_int(simd, vector));
                 let weight = job.nth_note(Note::FloatWeights, corner).get(simd, vector);
                 for at in 0..N {
                     sums[at] = if corner == 0 { values[at] * weight } else { values[at].mul_add(weight, sums[at]) };

@@ -1,8 +1,37 @@
-//! Loads of a texel and its right neighbour, which are one load unless the texture repeats between them.
+//! Loads of a texel, or of one and its right neighbour, which are one load unless the texture repeats between them.
 
-use crate::soft::simd::{I32, Lanes, Places, SharedRow};
+use crate::soft::simd::{I32, Lanes, Places, RowPlaces, SharedRow, apart};
 use crate::soft::texture::address::Footprint;
-use crate::soft::texture::job::{Job, Note};
+use crate::soft::texture::job::{Job, Note, Offsets};
+
+/// Notes the words of the texel at the first offset.
+#[inline(always)]
+pub(super) fn one<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
+    let simd = job.simd;
+    macro_rules! each {
+        (|$places:ident| $load:expr) => {{
+            let places = RowPlaces::new(simd, texels, &mut offsets[..1], job.spans());
+            for vector in job.vectors() {
+                let $places = places.get(0, vector);
+                let loaded = $load;
+                for word in 0..loaded.len() {
+                    job.texel_word(0, word).set_int(vector, loaded[word]);
+                }
+            }
+        }};
+    }
+    match 1 << job.texture.texel_shift {
+        ..=4 => each!(|places| [places.words()]),
+        8 => apart!(simd.outlined(each!(|places| unzip(places.pairs())))),
+        _ => apart!(simd.outlined(each!(|places| places.four_words()))),
+    }
+}
+
+/// The first and the second words of some pairs.
+#[inline(always)]
+pub(super) fn unzip<S: Lanes>([low, high]: [I32<S>; 2]) -> [I32<S>; 2] {
+    [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)]
+}
 
 /// The pairs of texels that may not be neighbours in memory.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 #![expect(clippy::needless_range_loop, reason = "only counted loops are sure to be unrolled")]
 
-mod bytes;
+pub(super) mod bytes;
 mod fields;
 mod load;
 mod shadow;
@@ -50,6 +50,18 @@ impl Reader {
         matches!(self, Self::FourBytes | Self::Srgb)
     }
 
+    pub fn filters_in_integers(self) -> bool {
+        matches!(self, Self::FourBytes | Self::Srgb | Self::OneByte | Self::Short)
+    }
+
+    /// If it does, what turns the weighted sum of each slot into a colour.
+    pub fn scales(self, layout: &TexelLayout) -> [f32; 4] {
+        match self {
+            Self::Short => layout.channels.map(|channel| bytes::scale(channel.map_or(1, |it| it.mask().cast_signed()))),
+            _ => bytes::scales(self == Self::Srgb),
+        }
+    }
+
     /// The slot of a `channel`, if the layout has it.
     pub fn slot(self, layout: &TexelLayout, channel: usize) -> Option<u8> {
         let stored = layout.channels[channel]?;
@@ -67,18 +79,41 @@ pub(super) fn tap<S: Lanes>(
     mix: Option<SharedRow>,
 ) {
     let simd = job.simd;
+    if footprint == Footprint::One {
+        apart!(simd.confined(load::one(job, texels, offsets)));
+        return decode_one(job, mix);
+    }
     match job.texture.reader {
         Reader::FourBytes => bytes::four(job, footprint, texels, offsets, mix),
         Reader::Srgb => apart!(simd.outlined(bytes::srgb(job, footprint, texels, offsets, mix))),
         Reader::OneByte => apart!(simd.outlined(bytes::one(job, footprint, texels, offsets, mix))),
-        Reader::Short if footprint != Footprint::One => {
-            apart!(simd.outlined(bytes::short(job, footprint, texels, offsets, mix)));
-        }
-        Reader::Short | Reader::Fields | Reader::Unpadded => {
-            apart!(simd.outlined(fields::read(job, footprint, texels, offsets, mix)))
-        }
+        Reader::Short => apart!(simd.outlined(bytes::short(job, footprint, texels, offsets, mix))),
+        Reader::Fields | Reader::Unpadded => apart!(simd.outlined(fields::filter(job, footprint, texels, offsets, mix))),
         Reader::Shadow => apart!(simd.outlined(shadow::read(job, footprint, texels, offsets, mix))),
     }
+}
+
+/// The same for a tap of one texel, whose words are noted.
+#[inline(always)]
+pub(super) fn decode_one<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
+    let simd = job.simd;
+    match job.texture.reader {
+        Reader::FourBytes if mix.is_none() => apart!(simd.confined(bytes::decode_four(job, false, None))),
+        Reader::OneByte if mix.is_none() => apart!(simd.confined(bytes::decode_one(job, None))),
+        _ => decode_any(job, mix),
+    }
+}
+
+#[inline(always)]
+fn decode_any<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
+    let simd = job.simd;
+    apart!(simd.outlined(match job.texture.reader {
+        Reader::FourBytes => apart!(simd.confined(bytes::decode_four(job, false, mix))),
+        Reader::Srgb => apart!(simd.confined(bytes::decode_four(job, true, mix))),
+        Reader::OneByte => apart!(simd.confined(bytes::decode_one(job, mix))),
+        Reader::Short | Reader::Fields | Reader::Unpadded => fields::decode(job, false, mix),
+        Reader::Shadow => apart!(simd.confined(shadow::compare_one(job, mix))),
+    }));
 }
 
 /// Gives the border the weight that the taps have left.

@@ -75,6 +75,16 @@ pub(super) fn compare<S: Lanes>(job: &Job<S>, depth: F32<S>, vector: usize) -> F
     test.outcome(test.holds(test.reference(job.simd, vector), depth * test.sign), 1)
 }
 
+/// For a tap of one texel, whose word is noted.
+#[inline(always)]
+pub(super) fn compare_one<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
+    let (simd, test, result) = (job.simd, Test::new(job), job.slots[0]);
+    for vector in job.vectors() {
+        let holds = test.holds(test.reference(simd, vector), test.depth(job.texel_word(0, 0).get_int(simd, vector)));
+        put(result, vector, test.outcome(holds, 1), 1.0, mix);
+    }
+}
+
 #[inline(always)]
 pub(super) fn read<S: Lanes>(
     job: &Job<S>,
@@ -98,13 +108,6 @@ pub(super) fn read<S: Lanes>(
         };
     }
     match (footprint, bytes, test.fixed_point, mix) {
-        (Footprint::One, ..) => apart!(simd.confined({
-            let (result, places) = (job.slots[0], RowPlaces::new(simd, texels, &mut offsets[..1], job.spans()));
-            for vector in job.vectors() {
-                let holds = test.holds(test.reference(simd, vector), test.depth(places.get(0, vector).words()));
-                put(result, vector, test.outcome(holds, 1), 1.0, mix);
-            }
-        })),
         (Footprint::Four, 4, None, None) if !test.is_equality => {
             pass!(Test { fixed_point: None, is_equality: false, ..test }, Footprint::Four, 4, None);
         }

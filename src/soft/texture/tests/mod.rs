@@ -1,6 +1,7 @@
 //! Look-ups against values worked out from OpenGL's rules.
 
 mod reference;
+mod upright;
 
 use zerocopy::IntoBytes;
 
@@ -240,6 +241,18 @@ fn pick<T: Copy>(random: &mut fastrand::Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
+fn any_texels(random: &mut fastrand::Rng, descriptor: &TextureDescriptor) -> Vec<u8> {
+    let format = descriptor.format;
+    let mut texels = vec![0; descriptor.bytes_before(descriptor.levels) as usize];
+    random.fill(&mut texels);
+    if matches!(format.layout().encoding, Encoding::Float | Encoding::SharedExponent) {
+        for texel in texels.chunks_mut(format.bytes()) {
+            format.encode([(); 4].map(|()| random.f32().to_bits()), texel);
+        }
+    }
+    texels
+}
+
 fn any_case(random: &mut fastrand::Rng, format: Format) -> Case {
     let kind = TextureKind::from_repr(pick(random, &[0, 0, 0, 1, 2, 3, 3, 4, 5])).unwrap();
     let [width, height, layers] = [(); 3].map(|()| random.u32(1..10));
@@ -251,13 +264,7 @@ fn any_case(random: &mut fastrand::Rng, format: Format) -> Case {
         TextureKind::Cube => [width, 6],
     };
     let descriptor = TextureDescriptor { kind, format, width, height, layers, levels: 1 }.mipmapped();
-    let mut texels = vec![0; descriptor.bytes_before(descriptor.levels) as usize];
-    random.fill(&mut texels);
-    if matches!(format.layout().encoding, Encoding::Float | Encoding::SharedExponent) {
-        for texel in texels.chunks_mut(format.bytes()) {
-            format.encode([(); 4].map(|()| random.f32().to_bits()), texel);
-        }
-    }
+    let texels = any_texels(random, &descriptor);
     let filters = [Filter::Nearest, Filter::Linear, Filter::Linear];
     let filters = &filters[..if format.scalar() == Scalar::Float { 3 } else { 1 }];
     let wraps =

@@ -8,7 +8,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_ref};
 use super::axis::{SpanAxis, TexelPairs};
 use crate::soft::convert::{bytes, words};
 use crate::soft::grid::{TILE_HEIGHT, TILE_WIDTH};
-use crate::soft::simd::{I32, Lanes, Places, WIDTH, Words, apart};
+use crate::soft::simd::{Lanes, Places, WIDTH, Words, apart};
 
 /// The most rows of texels that the rows of a tile read.
 const MOST_ROWS: usize = 2 * TILE_HEIGHT;
@@ -43,13 +43,6 @@ fn lanes(vectors: &[Words; TILE_WIDTH / WIDTH]) -> &[u32; TILE_WIDTH] {
     transmute_ref!(vectors)
 }
 
-/// Eight texels in a row.
-#[inline(always)]
-fn eight<S: Lanes>(simd: S, size: usize, bytes: &[u8]) -> I32<S> {
-    let bytes = &bytes[..WIDTH * size];
-    words::load(simd, size, bytes, &bytes[WIDTH / 2 * size..])[0]
-}
-
 impl SpanBuffers {
     /// Copies `rows` of `vectors` each, which start at the byte `first` and are `pitch` apart.
     #[inline(always)]
@@ -66,7 +59,7 @@ impl SpanBuffers {
             for vector in 0..vectors {
                 let mut start = first + vector * WIDTH * size;
                 for row in 0..rows {
-                    self.lines[FIRST_LINE + row * vectors + vector] = eight(simd, size, &texels.bytes[start..]).words();
+                    self.lines[FIRST_LINE + row * vectors + vector] = words::eight(simd, size, &texels.bytes[start..])[0].words();
                     start = start.wrapping_add_signed(pitch);
                 }
             }
@@ -161,8 +154,8 @@ impl SpanBuffers {
         if is_straight {
             words::with_size!(simd, size, [1, 2] else 4, |size| each_row!(|start| {
                 let bytes = &bytes[start as usize + leftmost as usize * size..][..(WIDTH + 1) * size];
-                let left = eight(simd, size, bytes);
-                if mixes { bytes::mix(left, eight(simd, size, &bytes[size..]), weights, weights) } else { left }
+                let left = words::eight(simd, size, bytes)[0];
+                if mixes { bytes::mix(left, words::eight(simd, size, &bytes[size..])[0], weights, weights) } else { left }
             }));
         } else if mixes && across.clamps() && size == 4 {
             let places = Places::<S, 8>::new(row, firsts, room);
