@@ -3,7 +3,7 @@
 //! A *tile* of 64 by 32 pixels is drawn in one go, in the first-level cache. It is 16 by 16 *blocks* of 4 by 2 pixels,
 //! row by row. A block is one vector: two quads, side by side.
 
-use super::simd::{WIDTH, Words};
+use super::simd::{I32, Lanes, WIDTH, Words};
 use crate::backend::Rect;
 
 pub(super) const TILE_WIDTH: usize = 64;
@@ -46,6 +46,34 @@ pub(super) type Plane = [Words; TILE_BLOCKS];
 #[inline(always)]
 pub(super) const fn locate(x: usize, y: usize) -> (usize, usize) {
     (y / BLOCK_HEIGHT * SIDE_BLOCKS + x / BLOCK_WIDTH, (x & 2) * 2 + (y & 1) * 2 + (x & 1))
+}
+
+/// The lanes of a pixel's block that are not left of it.
+#[inline(always)]
+pub(super) fn lanes_from_column(x: i32) -> u8 {
+    [0xff, 0xfa, 0xf0, 0xa0][x as usize % BLOCK_WIDTH]
+}
+
+#[inline(always)]
+pub(super) fn lanes_up_to_column(x: i32) -> u8 {
+    [0x05, 0x0f, 0x5f, 0xff][x as usize % BLOCK_WIDTH]
+}
+
+#[inline(always)]
+pub(super) fn lanes_from_row(y: i32) -> u8 {
+    [0xff, 0xcc][y as usize % BLOCK_HEIGHT]
+}
+
+#[inline(always)]
+pub(super) fn lanes_up_to_row(y: i32) -> u8 {
+    [0x33, 0xff][y as usize % BLOCK_HEIGHT]
+}
+
+/// From two rows of eight pixels, each after a [`swap_middle`](I32::swap_middle), to their left and their right block,
+/// and back.
+#[inline(always)]
+pub(super) fn interleave<S: Lanes>(first: I32<S>, second: I32<S>) -> [I32<S>; 2] {
+    [first.shuffle::<0b01_00_01_00>(second), first.shuffle::<0b11_10_11_10>(second)]
 }
 
 /// Two numbers of 16 bits in one word, for the instructions that work on both.
@@ -94,20 +122,13 @@ impl Bounds {
         self.low[0] > self.high[0] || self.low[1] > self.high[1]
     }
 
-    /// The lanes of the blocks in a `column` of them whose pixels lie between its sides. It must reach that column.
+    /// The lanes of the block in this `column` and `row` of them that lie inside. It must reach that block.
     #[inline(always)]
-    pub fn lanes_in_column(self, column: usize) -> u8 {
-        const FROM: [u8; BLOCK_WIDTH] = [0xff, 0xfa, 0xf0, 0xa0];
-        const UP_TO: [u8; BLOCK_WIDTH] = [0x05, 0x0f, 0x5f, 0xff];
-        let left = (column * BLOCK_WIDTH) as i32;
-        FROM[(self.low[0] - left).clamp(0, 3) as usize] & UP_TO[(self.high[0] - left).clamp(0, 3) as usize]
-    }
-
-    /// The same for a `row` of blocks.
-    #[inline(always)]
-    pub fn lanes_in_row(self, row: usize) -> u8 {
-        let bottom = (row * BLOCK_HEIGHT) as i32;
-        (if self.low[1] <= bottom { 0x33 } else { 0 }) | (if self.high[1] > bottom { 0xcc } else { 0 })
+    pub fn lanes_in_block(self, column: usize, row: usize) -> u8 {
+        let (left, bottom) = ((column * BLOCK_WIDTH) as i32, (row * BLOCK_HEIGHT) as i32);
+        let (right, top) = (left + BLOCK_WIDTH as i32 - 1, bottom + BLOCK_HEIGHT as i32 - 1);
+        let across = lanes_from_column(self.low[0].max(left)) & lanes_up_to_column(self.high[0].min(right));
+        across & lanes_from_row(self.low[1].max(bottom)) & lanes_up_to_row(self.high[1].min(top))
     }
 
     /// The part in the tile whose first pixel is `origin`, counted from there.

@@ -9,8 +9,8 @@ use zerocopy::IntoBytes;
 
 use super::convert::words::{self, MOST_TEXEL_BYTES, with_size};
 use super::fill::RepeatedTexel;
-use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, Plane, SIDE_BLOCKS, TILE_HEIGHT, TILE_WIDTH};
-use super::simd::{CACHE_LINE, I32, Lanes, Words, apart, prefetch};
+use super::grid::{BLOCK_HEIGHT, Plane, SIDE_BLOCKS, TILE_HEIGHT, TILE_WIDTH, interleave};
+use super::simd::{CACHE_LINE, Lanes, WIDTH, Words, apart, prefetch};
 use crate::backend::{Attachment, Format, Image};
 
 /// Where the texels of an attachment lie in its bytes.
@@ -51,61 +51,94 @@ pub(super) fn range_of(image: &Image, attachment: &Attachment) -> Range<usize> {
     range.start..range.start + range.len() * image.samples as usize
 }
 
-/// One row of a block, for where the image ends within it.
-type Padded = [Words; BLOCK_WIDTH * MOST_TEXEL_BYTES / size_of::<Words>()];
+/// The part of a band that one sample of one tile takes.
+#[derive(Clone, Copy)]
+struct Window {
+    /// The bytes of each row before it, and in it.
+    start: usize,
+    len: usize,
+    pitch: usize,
+}
+
+/// Eight texels of one row, for where the image ends among them.
+type Padded = [Words; WIDTH * MOST_TEXEL_BYTES / size_of::<Words>()];
+
+/// A tile moves in *strips* of two blocks, which have eight texels of two rows.
+const STRIPS: usize = TILE_WIDTH / WIDTH;
+
+impl Window {
+    /// The row of blocks and the strip of each that the end of the image cuts short, in a band of so many `bytes`.
+    #[inline(always)]
+    fn cut_strips(self, size: usize, bytes: usize) -> impl Iterator<Item = (usize, usize)> {
+        let rows = (bytes / self.pitch).min(TILE_HEIGHT);
+        let (whole, all) = (self.len / (WIDTH * size), self.len.div_ceil(WIDTH * size));
+        let at_the_side = (0..rows / BLOCK_HEIGHT * (all - whole)).map(move |row| (row, whole));
+        at_the_side.chain((0..rows % BLOCK_HEIGHT * all).map(move |strip| (rows / BLOCK_HEIGHT, strip)))
+    }
+
+    /// Where a strip has its texels of one `row` of pixels.
+    #[inline(always)]
+    fn place(self, size: usize, row: usize, strip: usize) -> Range<usize> {
+        let start = row * self.pitch + self.start;
+        start + strip * WIDTH * size..start + self.len.min((strip + 1) * WIDTH * size)
+    }
+}
 
 impl RowLayout {
+    #[inline(always)]
+    fn window(&self, column: usize, sample: usize) -> Window {
+        let span = self.span(column..column + 1);
+        Window { start: sample * self.sample_pitch + span.start, len: span.len(), pitch: self.pitch() }
+    }
+
     /// Reads one `sample` of the tile in `column` of `band`, which are its rows.
     #[inline(always)]
     pub fn load_tile<S: Lanes>(&self, simd: S, band: &[u8], column: usize, sample: usize, planes: &mut [Plane]) {
-        let span = self.span(column..column + 1);
-        let start = sample * self.sample_pitch + span.start;
-        let pitch = self.pitch();
-        apart!(simd.outlined(with_size!(simd, self.format.bytes(), [1, 2, 4, 8] else 16, |size| {
-            let planes = &mut planes[..size.div_ceil(4)];
-            for (row, pair) in band.chunks(BLOCK_HEIGHT * pitch).take(TILE_HEIGHT / BLOCK_HEIGHT).enumerate() {
-                // A last row without a partner is read twice.
-                let mut lower = pair[start..][..span.len()].chunks_exact(BLOCK_WIDTH * size);
-                let mut upper = pair[pair.len() - pitch + start..][..span.len()].chunks_exact(BLOCK_WIDTH * size);
-                let mut block = row * SIDE_BLOCKS;
-                for (lower, upper) in lower.by_ref().zip(upper.by_ref()) {
-                    set_block(planes, block as u8, words::load(simd, size, lower, upper));
-                    block += 1;
+        let (window @ Window { start, len, pitch }, size) = (self.window(column, sample), self.format.bytes());
+        apart!(simd.outlined_on(
+            planes,
+            with_size!(simd, size, [1, 2, 4, 8] else 16, |size| {
+                let planes = &mut planes[..size.div_ceil(4)];
+                for (row, pair) in band.chunks_exact(BLOCK_HEIGHT * pitch).take(SIDE_BLOCKS).enumerate() {
+                    let (lower, upper) = (&pair[start..][..len], &pair[pitch..][start..][..len]);
+                    for strip in 0..(len / (WIDTH * size)).min(STRIPS) {
+                        let at = strip * WIDTH * size;
+                        load_strip(simd, size, [&lower[at..], &upper[at..]], planes, row, strip);
+                    }
                 }
-                if !lower.remainder().is_empty() {
-                    let [lower, upper] = [padded(lower.remainder()), padded(upper.remainder())];
-                    set_block(planes, block as u8, words::load(simd, size, lower.as_bytes(), upper.as_bytes()));
+                for (row, strip) in window.cut_strips(size, band.len()) {
+                    let lower = padded(band, window.place(size, BLOCK_HEIGHT * row, strip));
+                    let upper = padded(band, window.place(size, BLOCK_HEIGHT * row + 1, strip));
+                    load_strip(simd, size, [lower.as_bytes(), upper.as_bytes()], planes, row, strip);
                 }
-            }
-        })));
+            })
+        ));
     }
 
     /// The reverse of [`load_tile`](Self::load_tile).
     #[inline(always)]
     pub fn store_tile<S: Lanes>(&self, simd: S, band: &mut [u8], column: usize, sample: usize, planes: &[Plane]) {
-        let span = self.span(column..column + 1);
-        let start = sample * self.sample_pitch + span.start;
-        let pitch = self.pitch();
-        apart!(simd.outlined(with_size!(simd, self.format.bytes(), [1, 2, 4, 8] else 16, |size| {
-            let planes = &planes[..size.div_ceil(4)];
-            for (row, pair) in band.chunks_mut(BLOCK_HEIGHT * pitch).take(TILE_HEIGHT / BLOCK_HEIGHT).enumerate() {
-                let (lower, upper) = pair.split_at_mut(pitch);
-                let lower = &mut lower[start..][..span.len()];
-                let upper = upper.get_mut(start..start + span.len()).unwrap_or_default();
-                let mut block = row * SIDE_BLOCKS;
-                for (lower, upper) in lower.chunks_exact_mut(BLOCK_WIDTH * size).zip(upper.chunks_exact_mut(BLOCK_WIDTH * size)) {
-                    words::store(size, block_of(simd, planes, block as u8), lower, upper);
-                    block += 1;
+        let (window @ Window { start, len, pitch }, size) = (self.window(column, sample), self.format.bytes());
+        apart!(simd.outlined_on(
+            band,
+            with_size!(simd, size, [1, 2, 4, 8] else 16, |size| {
+                let planes = &planes[..size.div_ceil(4)];
+                for (row, pair) in band.chunks_exact_mut(BLOCK_HEIGHT * pitch).take(SIDE_BLOCKS).enumerate() {
+                    let (lower, upper) = pair.split_at_mut(pitch);
+                    let (lower, upper) = (&mut lower[start..][..len], &mut upper[start..][..len]);
+                    for strip in 0..(len / (WIDTH * size)).min(STRIPS) {
+                        let at = strip * WIDTH * size;
+                        store_strip(simd, size, planes, row, strip, [&mut lower[at..], &mut upper[at..]]);
+                    }
                 }
-                for first in ((block - row * SIDE_BLOCKS) * BLOCK_WIDTH * size..lower.len()).step_by(BLOCK_WIDTH * size) {
-                    let [low, high] = &mut [Padded::default(); 2];
-                    words::store(size, block_of(simd, planes, block as u8), low.as_mut_bytes(), high.as_mut_bytes());
-                    copy_what_fits(&low.as_bytes()[..BLOCK_WIDTH * size], lower, first);
-                    copy_what_fits(&high.as_bytes()[..BLOCK_WIDTH * size], upper, first);
-                    block += 1;
+                for (row, strip) in window.cut_strips(size, band.len()) {
+                    let [lower, upper] = &mut [Padded::default(); 2];
+                    store_strip(simd, size, planes, row, strip, [lower.as_mut_bytes(), upper.as_mut_bytes()]);
+                    unpad(lower, band, window.place(size, BLOCK_HEIGHT * row, strip));
+                    unpad(upper, band, window.place(size, BLOCK_HEIGHT * row + 1, strip));
                 }
-            }
-        })));
+            })
+        ));
     }
 
     /// Sets every sample of the tiles in `columns` of `band`.
@@ -131,34 +164,47 @@ impl RowLayout {
     }
 }
 
+/// The left one of the two blocks of a `strip`, in a `row` of blocks.
 #[inline(always)]
-fn set_block<S: Lanes>(planes: &mut [Plane], block: u8, words: [I32<S>; 4]) {
+fn left_block(row: usize, strip: usize) -> usize {
+    row % SIDE_BLOCKS * SIDE_BLOCKS + strip % STRIPS * 2
+}
+
+#[inline(always)]
+fn load_strip<S: Lanes>(simd: S, size: usize, rows: [&[u8]; 2], planes: &mut [Plane], row: usize, strip: usize) {
+    let (lower, upper) = (words::eight(simd, size, rows[0]), words::eight(simd, size, rows[1]));
     for word in 0..planes.len().min(4) {
-        planes[word][usize::from(block)] = words[word].swap_middle().words();
+        let [left, right] = interleave(lower[word].swap_middle(), upper[word].swap_middle());
+        planes[word][left_block(row, strip)] = left.words();
+        planes[word][left_block(row, strip) + 1] = right.words();
     }
 }
 
 #[inline(always)]
-fn block_of<S: Lanes>(simd: S, planes: &[Plane], block: u8) -> [I32<S>; 4] {
-    let mut words = [simd.int(0); 4];
+fn store_strip<S: Lanes>(simd: S, size: usize, planes: &[Plane], row: usize, strip: usize, rows: [&mut [u8]; 2]) {
+    let [mut lower, mut upper] = [[simd.int(0); 4]; 2];
     for word in 0..planes.len().min(4) {
-        words[word] = simd.load_int(&planes[word][usize::from(block)]).swap_middle();
+        let left = simd.load_int(&planes[word][left_block(row, strip)]);
+        let lines = interleave(left, simd.load_int(&planes[word][left_block(row, strip) + 1]));
+        lower[word] = lines[0].swap_middle();
+        upper[word] = lines[1].swap_middle();
     }
-    words
+    words::store(size, lower, rows[0]);
+    words::store(size, upper, rows[1]);
 }
 
+/// Zeros, if there is no such `place`.
 #[inline(never)]
-fn padded(texels: &[u8]) -> Padded {
-    let mut padded = Padded::default();
+fn padded(band: &[u8], place: Range<usize>) -> Padded {
+    let (texels, mut padded) = (band.get(place).unwrap_or_default(), Padded::default());
     padded.as_mut_bytes()[..texels.len()].copy_from_slice(texels);
     padded
 }
 
 #[inline(never)]
-fn copy_what_fits(texels: &[u8], row: &mut [u8], start: usize) {
-    let place = row.get_mut(start..).unwrap_or_default();
-    let len = place.len().min(texels.len());
-    place[..len].copy_from_slice(&texels[..len]);
+fn unpad(padded: &Padded, band: &mut [u8], place: Range<usize>) {
+    let texels = band.get_mut(place).unwrap_or_default();
+    texels.copy_from_slice(&padded.as_bytes()[..texels.len()]);
 }
 
 #[cfg(test)]

@@ -42,25 +42,19 @@ pub(super) fn chunk<const N: usize>(bytes: &[u8], start: usize) -> &[u8; N] {
     &bytes[start..start + N].as_chunks().0[0]
 }
 
-/// The words of four texels of `size` bytes in `first`, and of four in `second`.
+/// The words of the first eight texels of `size` bytes.
 #[inline(always)]
-pub(in crate::soft) fn load<S: Lanes>(simd: S, size: usize, first: &[u8], second: &[u8]) -> [I32<S>; 4] {
-    let zero = simd.int(0);
+pub(in crate::soft) fn eight<S: Lanes>(simd: S, size: usize, bytes: &[u8]) -> [I32<S>; 4] {
+    let (bytes, zero) = (&bytes[..WIDTH * size], simd.int(0));
+    let (first, second) = bytes.split_at(HALF * size);
     macro_rules! part {
         ($number:literal) => {
             simd.halves(chunk(first, 16 * $number), chunk(second, 16 * $number))
         };
     }
     match size {
-        1 => {
-            let first = i32::from_le_bytes(*chunk(first, 0));
-            let second = i32::from_le_bytes(*chunk(second, 0));
-            [simd.int(first).low_halves(simd.int(second)).zip_low_8(zero).zip_low_16(zero), zero, zero, zero]
-        }
-        2 => {
-            let texels = simd.quarters([chunk(first, 0), &[0; 8], chunk(second, 0), &[0; 8]]);
-            [texels.zip_low_16(zero), zero, zero, zero]
-        }
+        1 => [simd.widen_8(chunk(bytes, 0)), zero, zero, zero],
+        2 => [simd.widen_16(chunk(bytes, 0)), zero, zero, zero],
         4 => [part!(0), zero, zero, zero],
         8 => [part!(0).shuffle::<0b10_00_10_00>(part!(1)), part!(0).shuffle::<0b11_01_11_01>(part!(1)), zero, zero],
         16 => transpose([part!(0), part!(1), part!(2), part!(3)]),
@@ -82,42 +76,35 @@ pub(in crate::soft) fn load<S: Lanes>(simd: S, size: usize, first: &[u8], second
     }
 }
 
-/// The words of the first eight texels of `size` bytes.
+/// The reverse of [`eight`].
 #[inline(always)]
-pub(in crate::soft) fn eight<S: Lanes>(simd: S, size: usize, bytes: &[u8]) -> [I32<S>; 4] {
-    let (bytes, zero) = (&bytes[..WIDTH * size], simd.int(0));
-    match size {
-        1 => [simd.widen_8(chunk(bytes, 0)), zero, zero, zero],
-        2 => [simd.widen_16(chunk(bytes, 0)), zero, zero, zero],
-        _ => load(simd, size, bytes, &bytes[HALF * size..]),
-    }
-}
-
-/// The reverse of [`load`].
-#[inline(always)]
-pub(in crate::soft) fn store<S: Lanes>(size: usize, words: [I32<S>; 4], first: &mut [u8], second: &mut [u8]) {
-    let [a, b, ..] = words;
+pub(in crate::soft) fn store<S: Lanes>(size: usize, words: [I32<S>; 4], bytes: &mut [u8]) {
+    let ([a, b, ..], bytes) = (words, &mut bytes[..WIDTH * size]);
     let mut parts = words;
     match size {
-        1 => parts[0] = (a & 0xff).pack_16(a).pack_8(a),
-        2 => parts[0] = (a << 16 >> 16).pack_16(a),
+        1 => {
+            let shorts = (a & 0xff).pack_16(a).swap_middle();
+            parts[0] = shorts.pack_8(shorts);
+        }
+        2 => parts[0] = (a << 16 >> 16).pack_16(a).swap_middle(),
         4 => {}
-        8 => parts = [a.zip_low_32(b), a.zip_high_32(b), a, a],
+        8 => {
+            let (low, high) = (a.zip_low_32(b), a.zip_high_32(b));
+            parts = [low.low_halves(high), low.high_halves(high), a, a];
+        }
         _ => {
             let texels = transpose(words);
             for lane in 0..HALF {
                 let [left, right]: [[u8; 16]; 2] = transmute!(texels[lane].words());
-                first[lane * size..][..size].copy_from_slice(&left[..size]);
-                second[lane * size..][..size].copy_from_slice(&right[..size]);
+                bytes[lane * size..][..size].copy_from_slice(&left[..size]);
+                bytes[(HALF + lane) * size..][..size].copy_from_slice(&right[..size]);
             }
             return;
         }
     }
-    let len = (HALF * size).min(16);
+    let len = bytes.len().min(size_of::<Words>());
     for part in 0..size.div_ceil(4) {
-        let [left, right]: [[u8; 16]; 2] = transmute!(parts[part].words());
-        first[16 * part..][..len].copy_from_slice(&left[..len]);
-        second[16 * part..][..len].copy_from_slice(&right[..len]);
+        bytes[part * len..][..len].copy_from_slice(&parts[part].words().as_bytes()[..len]);
     }
 }
 
@@ -137,14 +124,14 @@ pub(in crate::soft) fn load_batch<S: Lanes>(simd: S, size: usize, texels: &[u8],
     apart!(simd.outlined(with_size!(simd, size, [1, 2, 3, 4, 8, 16], |size| {
         let mut vectors = texels[..texels.len().min(LANES * size)].chunks_exact(WIDTH * size);
         let mut vector = 0;
-        for eight in vectors.by_ref() {
-            set_vector(size, words, vector, load(simd, size, eight, &eight[HALF * size..]));
+        for texels in vectors.by_ref() {
+            set_vector(size, words, vector, eight(simd, size, texels));
             vector += 1;
         }
         if !vectors.remainder().is_empty() {
             let mut padded = Padded::default();
             padded.as_mut_bytes()[..vectors.remainder().len()].copy_from_slice(vectors.remainder());
-            set_vector(size, words, vector, load(simd, size, padded.as_bytes(), &padded.as_bytes()[HALF * size..]));
+            set_vector(size, words, vector, eight(simd, size, padded.as_bytes()));
         }
     })));
 }
@@ -160,13 +147,11 @@ pub(in crate::soft) fn store_batch<S: Lanes>(simd: S, size: usize, words: &Texel
                 values[word] = simd.load_int(&words[word].0[vector]);
             }
             if let Some(eight) = rest.split_off_mut(..WIDTH * size) {
-                let (first, second) = eight.split_at_mut(HALF * size);
-                store(size, values, first, second);
+                store(size, values, eight);
                 continue;
             }
             let mut padded = Padded::default();
-            let (first, second) = padded.as_mut_bytes().split_at_mut(HALF * size);
-            store(size, values, first, second);
+            store(size, values, padded.as_mut_bytes());
             return rest.copy_from_slice(&padded.as_bytes()[..rest.len()]);
         }
     })));

@@ -261,7 +261,7 @@ impl DepthTile<'_> {
 fn for_each_block(part: Bounds, mut visit: impl FnMut(usize, u8)) {
     for row in part.low[1] as usize / BLOCK_HEIGHT..=part.high[1] as usize / BLOCK_HEIGHT {
         for column in part.low[0] as usize / BLOCK_WIDTH..=part.high[0] as usize / BLOCK_WIDTH {
-            visit(row * SIDE_BLOCKS + column, part.lanes_in_row(row) & part.lanes_in_column(column));
+            visit(row * SIDE_BLOCKS + column, part.lanes_in_block(column, row));
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::{DepthBand, PendingClear, StencilPlane};
 use crate::backend::{Channel, Encoding, Format, TexelLayout};
 use crate::soft::convert::codec::{shift_of, word_of};
-use crate::soft::convert::words;
 use crate::soft::fill::RepeatedTexel;
 use crate::soft::grid::Plane;
 use crate::soft::simd::{Lanes, Vectorized, WIDTH, apart};
@@ -115,7 +114,7 @@ fn encode<S: Lanes>(simd: S, layout: &TexelLayout, depths: &Plane, stencils: Ste
     if let Some((channel, stencils)) = stencils {
         let kept = -i32::from(word_of(channel) == 0);
         for (values, words) in stencils.iter().zip(&mut texels[word_of(channel)]) {
-            let wide = words::load(simd, 1, &values[..WIDTH / 2], &values[WIDTH / 2..])[0];
+            let wide = simd.widen_8(values);
             *words = (simd.load_int(words) & kept | wide << shift_of(channel)).words();
         }
     }

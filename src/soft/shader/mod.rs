@@ -42,7 +42,6 @@ pub(crate) use blocks::{Blocks, BoundBlock};
 use interpreter::Program;
 #[cfg(feature = "ffi")]
 pub(crate) use invocation::{Invocation, LentTexture};
-use jit::JitRun;
 use pattern::TintPattern;
 use routine::Routine;
 use run::{Fuel, Halt, Run};
@@ -311,7 +310,10 @@ impl Shader {
         let mut run =
             Run { program: &self.body, rows, resources, tables: &self.tables, active, fuel: Fuel::new(meter) };
         let ended = match &self.body.jit {
-            Some(jit) if jit.suits(simd) => simd.enter(JitRun { jit, run: &mut run }),
+            Some(jit) if jit.suits(simd) => {
+                let (jit, run) = (&**jit, &mut run);
+                apart!(simd.outlined_on(run, jit.run(simd, run)))
+            }
             _ if self.body.bytecode.payloads().len() == 0 => Ok(()),
             _ => simd.enter(&mut run),
         };

@@ -6,8 +6,8 @@ use zerocopy::IntoBytes;
 
 use super::integer::Integer;
 use super::{Resources, Tables, math};
-use crate::soft::simd::{Lanes, OperandIds, Operands, Row, RowId, Words, apart};
-use crate::soft::texture::{Lookup, Scratch};
+use crate::soft::simd::{Lanes, OperandIds, Operands, Row, RowId, VectorRange, Words, apart};
+use crate::soft::texture::Lookup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Routine {
@@ -55,13 +55,6 @@ impl Routine {
     }
 }
 
-/// What a routine may use, beside the shader's rows.
-pub(super) struct Environment<'a> {
-    pub resources: &'a Resources<'a>,
-    pub tables: &'a Tables,
-    pub scratch: &'a mut Scratch,
-}
-
 /// One use of a routine.
 #[derive(Clone, Debug)]
 pub(super) struct Call {
@@ -72,33 +65,19 @@ pub(super) struct Call {
 }
 
 impl Call {
-    /// Gives what it cost for each lane, beyond [`Routine::cost`].
-    #[inline(always)]
-    pub fn run<S: Lanes>(&self, simd: S, rows: &mut [Row], vectors: Range<usize>, environment: Environment) -> u32 {
-        let Environment { resources, tables, scratch } = environment;
-        let Routine::Texture(lookup) = &self.routine else {
-            self.run_other(simd, rows, vectors, resources, tables);
-            return 0;
-        };
-        simd.outlined(
-            #[inline(always)]
-            move || resources.textures.look_up(simd, lookup, Operands::new(rows, &self.ids, vectors), scratch),
-        )
-    }
-
-    /// This only chooses: each routine has a frame of its own.
+    /// For any but a look-up. This only chooses: each routine has a frame of its own.
     #[inline(never)]
-    fn run_other<S: Lanes>(
+    pub fn run<S: Lanes>(
         &self,
         simd: S,
         rows: &mut [Row],
-        vectors: Range<usize>,
+        vectors: VectorRange,
         resources: &Resources,
         tables: &Tables,
     ) {
         match self.routine {
-            Routine::Load => return apart!(simd.outlined(self.load(simd, rows, vectors))),
-            Routine::Store => return apart!(simd.outlined(self.store(simd, rows, vectors))),
+            Routine::Load => return apart!(simd.outlined(self.load(simd, rows, vectors.get(simd)))),
+            Routine::Store => return apart!(simd.outlined(self.store(simd, rows, vectors.get(simd)))),
             _ => {}
         }
         let operands = Operands::new(rows, &self.ids, vectors);

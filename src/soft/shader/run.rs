@@ -3,10 +3,10 @@
 use core::ops::Range;
 
 use super::interpreter::Program;
-use super::routine::Environment;
+use super::routine::{Call, Routine};
 use super::{Resources, Tables};
 use crate::soft::budget::Meter;
-use crate::soft::simd::{LANES, Lanes, Row, TooSmall, VECTORS, WIDTH};
+use crate::soft::simd::{LANES, Lanes, Operands, Row, TooSmall, VECTORS, VectorRange, WIDTH, apart};
 
 /// Why a run did not come to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,25 +87,41 @@ impl Run<'_, '_> {
     #[inline(always)]
     pub fn begin<S: Lanes>(&mut self) -> Result<Range<usize>, Halt> {
         let lanes = S::SPAN * WIDTH;
-        let first = if S::SPAN == VECTORS { 0 } else { self.active.trailing_zeros() as usize / lanes };
-        let spans = first..(LANES - self.active.leading_zeros() as usize).div_ceil(lanes);
+        let spans = if S::SPAN == VECTORS {
+            0..usize::from(self.active != 0)
+        } else {
+            self.active.trailing_zeros() as usize / lanes
+                ..(LANES - self.active.leading_zeros() as usize).div_ceil(lanes)
+        };
         self.fuel.burn(self.program.cost, spans.len() * S::SPAN)?;
         Ok(spans)
     }
 
     /// The vectors of `spans`, up to the last with an active lane.
     #[inline(always)]
-    pub fn vectors<S: Lanes>(&self, spans: &Range<usize>) -> Range<usize> {
-        spans.start * S::SPAN..(spans.end * S::SPAN).min(VECTORS - self.active.leading_zeros() as usize / WIDTH)
+    pub fn vectors<S: Lanes>(&self, spans: &Range<usize>) -> VectorRange {
+        let active = VECTORS - self.active.leading_zeros() as usize / WIDTH;
+        VectorRange::new(spans.start * S::SPAN..(spans.end * S::SPAN).min(active))
     }
 
     /// Runs the call with `number`, and pays what it took.
     #[inline(always)]
-    pub fn call<S: Lanes>(&mut self, simd: S, number: usize, vectors: Range<usize>) -> Result<(), Halt> {
+    pub fn call<S: Lanes>(&mut self, simd: S, number: usize, vectors: VectorRange) -> Result<(), Halt> {
+        let call = &self.program.calls[number];
+        if !matches!(call.routine, Routine::Texture(_)) {
+            call.run(simd, self.rows, vectors, self.resources, self.tables);
+            return Ok(());
+        }
+        let run = self;
+        apart!(simd.outlined_on(run, run.look_up(simd, call, vectors)))
+    }
+
+    #[inline(always)]
+    fn look_up<S: Lanes>(&mut self, simd: S, call: &Call, vectors: VectorRange) -> Result<(), Halt> {
+        let Routine::Texture(lookup) = &call.routine else { return Ok(()) };
         let (rows, scratch) = self.rows.split_last_chunk_mut().ok_or(TooSmall)?;
-        let environment = Environment { resources: self.resources, tables: self.tables, scratch };
-        let cost = self.program.calls[number].run(simd, rows, vectors.clone(), environment);
+        let cost = self.resources.textures.look_up(simd, lookup, Operands::new(rows, &call.ids, vectors), scratch);
         // Setting out takes as long as two more vectors.
-        self.fuel.burn(cost, vectors.len() + 2)
+        self.fuel.burn(cost, vectors.get(simd).len() + 2)
     }
 }

@@ -13,7 +13,7 @@ fn readable<const N: usize>(bytes: &[u8]) -> (&[u8], i32) {
 
 /// Eight places in some bytes, each with `N` bytes to read.
 #[derive(Clone, Copy)]
-pub(crate) struct Places<'a, S, const N: usize> {
+pub(crate) struct Places<'a, S, const N: usize, const IS_HELD: bool = false> {
     simd: S,
     bytes: &'a [u8],
     offsets: &'a Words,
@@ -27,6 +27,14 @@ impl<'a, S: Lanes, const N: usize> Places<'a, S, N> {
         Self { simd: offsets.1, bytes, offsets: room }
     }
 
+    /// For a loop that reads them many times, and has eight registers to spare.
+    #[inline(always)]
+    pub fn held(self) -> Places<'a, S, N, true> {
+        Places { simd: self.simd, bytes: self.bytes, offsets: self.offsets }
+    }
+}
+
+impl<'a, S: Lanes, const N: usize, const IS_HELD: bool> Places<'a, S, N, IS_HELD> {
     /// The same places in other `bytes`, which are at least as many.
     #[inline(always)]
     pub fn moved_to(self, bytes: &'a [u8]) -> Self {
@@ -40,13 +48,17 @@ impl<'a, S: Lanes, const N: usize> Places<'a, S, N> {
 
     #[inline(always)]
     pub fn at(self, lane: usize) -> &'a [u8; N] {
+        let offset = &self.offsets.0[lane];
         // SAFETY: `N` bytes follow each offset. Reading that as volatile keeps it in memory: eight loads are cheaper
         // than taking a register apart.
-        unsafe { &*self.bytes.as_ptr().add((&raw const self.offsets.0[lane]).read_volatile() as usize).cast() }
+        unsafe {
+            let offset = if IS_HELD { *offset } else { core::ptr::read_volatile(offset) };
+            &*self.bytes.as_ptr().add(offset as usize).cast()
+        }
     }
 }
 
-impl<S: Lanes> Places<'_, S, 4> {
+impl<S: Lanes, const IS_HELD: bool> Places<'_, S, 4, IS_HELD> {
     #[inline(always)]
     pub fn words(self) -> I32<S> {
         let mut words = Words::default();
@@ -57,7 +69,7 @@ impl<S: Lanes> Places<'_, S, 4> {
     }
 }
 
-impl<S: Lanes> Places<'_, S, 8> {
+impl<S: Lanes, const IS_HELD: bool> Places<'_, S, 8, IS_HELD> {
     /// The two words at each place, side by side: for lanes 0, 1, 4 and 5, and for the rest.
     #[inline(always)]
     pub fn pairs(self) -> [I32<S>; 2] {

@@ -40,7 +40,7 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// Whether [`mul_add`](Self::mul_add) and its kin round only once.
     const FUSES: bool = false;
 
-    /// Whether [`permute`](Self::permute) is one instruction.
+    /// Whether [`permute`](Self::permute) and [`shuffle_8`](Self::shuffle_8) are one instruction each.
     const PERMUTES: bool = false;
 
     /// `value` in every lane.
@@ -135,11 +135,22 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
     /// Runs `task` in a function of its own, which all its callers share.
     #[inline(always)]
     fn enter<K: Vectorized>(self, task: K) -> K::Output {
-        apart!(self.outlined(task.run(self)))
+        apart!(self.outlined_on(task, task.run(self)))
     }
 
     /// Runs `work`, an `#[inline(always)]` closure, in a function of its own that has these instructions.
-    fn outlined<R>(self, work: impl FnOnce() -> R) -> R;
+    #[inline(always)]
+    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
+        self.outlined_on(
+            (),
+            #[inline(always)]
+            move |()| work(),
+        )
+    }
+
+    /// The same with an `argument`. The compiler knows that nothing else changes what that refers to, whereas it reads
+    /// what a closure refers to again after each store.
+    fn outlined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R;
 
     /// Runs `work` in place. Where vectors live on the stack, as in any debug build, it is outlined to share that.
     #[inline(always)]
@@ -296,6 +307,16 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
             lanes.0[lane] = a.0[lanes.0[lane] as usize % WIDTH];
         }
         self.load(&lanes)
+    }
+
+    /// In each byte, the one of its half of `a` that the low four bits of `picks` name, or 0 if their top bit is set.
+    #[inline(always)]
+    fn shuffle_8(self, a: Self::Raw, picks: Self::Raw) -> Self::Raw {
+        let (a, mut bytes) = (self.words(a), self.words(picks));
+        for (at, byte) in bytes.as_mut_bytes().iter_mut().enumerate() {
+            *byte = if *byte < 0x80 { a.as_bytes()[at & 16 | usize::from(*byte & 15)] } else { 0 };
+        }
+        self.load(&bytes)
     }
 
     /// The highest byte of each lane, in all four of its bytes.

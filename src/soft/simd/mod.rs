@@ -29,7 +29,7 @@ mod x86;
 pub(crate) use bytecode::{Bytecode, Decoder, MOST_ROWS, MOST_WORDS, Names};
 pub(crate) use gather::{BatchPlaces, Places, RowPlaces, transpose};
 pub(crate) use lanes::Lanes;
-pub(crate) use operands::{OperandIds, Operands};
+pub(crate) use operands::{OperandIds, Operands, VectorRange};
 pub(crate) use portable::Portable;
 pub(crate) use prefetch::{CACHE_LINE, prefetch};
 pub(crate) use rows::{LANES, Row, RowId, SharedArray, SharedRow, SharedRows, VECTORS};
@@ -39,7 +39,15 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use crate::platform::Simd;
 
 /// [`Lanes::outlined`], [`Lanes::confined`] or [`Lanes::briefly`] of an expression.
+/// [`Lanes::outlined_on`] takes the name of its argument first, and whatever else it needs by value.
 macro_rules! apart {
+    ($simd:ident.outlined_on($argument:ident, $work:expr)) => {
+        $simd.outlined_on(
+            $argument,
+            #[inline(always)]
+            move |$argument| $work,
+        )
+    };
     ($simd:ident.$method:ident($work:expr)) => {
         $simd.$method(
             #[inline(always)]
@@ -170,7 +178,7 @@ mod tests {
                 simd.mask(a.sign_bits()), a.sub_16(b), a.min_16(b), a.max_16(b), a.if_sign_else(b, b + 1),
                 a.mul_high_unsigned_16(b), a.dot_16(b), a.shr_16(3),
                 (a >> 15).pack_16(b), a.pack_8(b >> 23), a.transpose_8(), a.zip_low_32(b), a.zip_high_32(b),
-                a.low_halves(b), a.high_halves(b), a.swap_middle(), a.permute(b), a.shuffle::<0b01_11_00_10>(b),
+                a.low_halves(b), a.high_halves(b), a.swap_middle(), a.permute(b), a.shuffle_8(b), a.shuffle::<0b01_11_00_10>(b),
                 a.add_8(b), a.add_saturating_8(b), a.sub_saturating_8(b), a.min_unsigned_8(b), a.max_unsigned_8(b),
                 a.equal_8(b), a.zip_low_8(b), a.zip_high_8(b), a.add_16(b), a.add_saturating_16(b), a.mul_16(b),
                 a.sub_saturating_16(b), a.zip_low_16(b), a.zip_high_16(b), a.shl_16(3), a.spread_top_byte(),

@@ -84,8 +84,8 @@ impl Lanes for Neon {
 
     #[inline(never)]
     #[cfg_attr(optimized_for_size, optimize(speed))]
-    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
+    fn outlined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        work(argument)
     }
 
     each_half! { float32x4_t:

@@ -31,13 +31,33 @@ impl OperandIds {
     }
 }
 
+/// The vectors of each row that count, from the start of a span.
+///
+/// It is the first, plus 256 times the end. A copy of two fields would be one load, which has to wait for both stores.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct VectorRange(usize);
+
+impl VectorRange {
+    const ALL: Self = Self::new(0..VECTORS);
+
+    #[inline(always)]
+    pub const fn new(vectors: Range<usize>) -> Self {
+        Self(vectors.start | vectors.end << 8)
+    }
+
+    #[inline(always)]
+    pub fn get<S: Lanes>(self, _: S) -> Range<usize> {
+        // This shows the compiler that wide instruction sets have only one span.
+        self.0 & (VECTORS - S::SPAN)..(self.0 >> 8).min(VECTORS)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Operands<'a> {
     /// They include the last of `ids`.
     rows: SharedRows<'a>,
     ids: &'a OperandIds,
-    /// The first, plus 256 times the end. A copy of two fields would be one load, which has to wait for both stores.
-    vectors: usize,
+    vectors: VectorRange,
 }
 
 impl<'a> Operands<'a> {
@@ -47,18 +67,22 @@ impl<'a> Operands<'a> {
     /// The result that nobody wants goes here.
     pub const UNWANTED: RowId = 0;
 
-    /// `vectors` starts with a span.
     #[inline(always)]
-    pub fn new(rows: &'a mut [Row], ids: &'a OperandIds, vectors: Range<usize>) -> Self {
+    pub fn new(rows: &'a mut [Row], ids: &'a OperandIds, vectors: VectorRange) -> Self {
         assert!(usize::from(ids.last) < rows.len());
-        Self { rows: SharedRows::new(rows), ids, vectors: vectors.start | vectors.end << 8 }
+        Self { rows: SharedRows::new(rows), ids, vectors }
     }
 
     /// The vectors of each row that count.
     #[inline(always)]
-    pub fn vectors<S: Lanes>(self, _: S) -> Range<usize> {
-        // This shows the compiler that wide instruction sets have only one span.
-        self.vectors & (VECTORS - S::SPAN)..(self.vectors >> 8).min(VECTORS)
+    pub fn vectors<S: Lanes>(self, simd: S) -> Range<usize> {
+        self.vectors.get(simd)
+    }
+
+    /// Whether all of them do.
+    #[inline(always)]
+    pub fn are_whole(self) -> bool {
+        self.vectors == VectorRange::ALL
     }
 
     /// The numbers of the spans that those lie in.

@@ -97,8 +97,8 @@ impl Lanes for Portable {
     const IN_REGISTERS: bool = false;
 
     #[inline(never)]
-    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
+    fn outlined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        work(argument)
     }
 
     #[inline]

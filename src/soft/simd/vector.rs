@@ -193,6 +193,7 @@ impl<S: Lanes> I32<S> {
         high_halves(other) -> I32 = high_halves;
         swap_middle() -> I32 = swap_middle;
         permute(picks) -> I32 = permute;
+        shuffle_8(picks) -> I32 = shuffle_8;
     }
 
     #[inline(always)]

@@ -272,8 +272,8 @@ impl Lanes for Sse2 {
 
     #[inline(never)]
     #[cfg_attr(optimized_for_size, optimize(speed))]
-    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
+    fn outlined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        work(argument)
     }
 
     common!(sse2);
@@ -309,20 +309,20 @@ impl Lanes for Avx2 {
     const PERMUTES: bool = true;
 
     #[inline(always)]
-    fn outlined<R>(self, work: impl FnOnce() -> R) -> R {
+    fn outlined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
         #[inline]
         #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
         #[cfg_attr(optimized_for_size, optimize(speed))]
-        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
+        fn with_avx2<A, R>(argument: A, work: impl FnOnce(A) -> R) -> R {
+            work(argument)
         }
         // Code without AVX2 cannot inline code with it, so this keeps the two frames apart for certain.
         #[inline(never)]
-        fn apart<R>(_proof: Avx2, work: impl FnOnce() -> R) -> R {
+        fn apart<A, R>(_proof: Avx2, argument: A, work: impl FnOnce(A) -> R) -> R {
             // SAFETY: an `Avx2` exists.
-            unsafe { with_avx2(work) }
+            unsafe { with_avx2(argument, work) }
         }
-        apart(self, work)
+        apart(self, argument, work)
     }
 
     common!(avx2);
@@ -353,6 +353,7 @@ impl Lanes for Avx2 {
         fn high_halves(a: __m256, b: __m256) -> __m256 { _mm256_permute2f128_ps::<0x31>(a, b) }
         fn swap_middle(a: __m256) -> __m256 { cast!(_mm256_permute4x64_pd::<0b11_01_10_00>(cast!(a))) }
         fn permute(a: __m256, picks: __m256) -> __m256 { _mm256_permutevar8x32_ps(a, cast!(picks)) }
+        fn shuffle_8(a: __m256, picks: __m256) -> __m256 { cast!(_mm256_shuffle_epi8(cast!(a), cast!(picks))) }
         fn widen_8(bytes: &[u8; 8]) -> I32<Self> {
             I32(cast!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(*bytes)))), Self(()))
         }

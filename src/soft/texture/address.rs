@@ -69,16 +69,13 @@ pub(super) fn note<S: Lanes>(
         _ => {}
     }
     let (shared, point) = (extent.shared, *point);
-    simd.outlined(
-        #[inline(always)]
-        move || {
-            if let Some(level) = shared {
-                job.note(Note::Size).fill(simd.int(level.size).as_float());
-                job.note(Note::Start).fill(simd.int(level.start.cast_signed()).as_float());
-            }
-            pass(job, &point, footprint, repeats, None, offsets)
-        },
-    )
+    apart!(simd.outlined_on(job, {
+        if let Some(level) = shared {
+            job.note(Note::Size).fill(simd.int(level.size).as_float());
+            job.note(Note::Start).fill(simd.int(level.start.cast_signed()).as_float());
+        }
+        pass(job, &point, footprint, repeats, None, offsets)
+    }))
 }
 
 /// Without a `shared` level, the notes have each lane's.

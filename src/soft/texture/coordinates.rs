@@ -56,15 +56,6 @@ impl<'a> Point<'a> {
         point
     }
 
-    /// Whether a tap cannot take it as it is.
-    #[inline(always)]
-    pub fn needs_adjusting<S: Lanes>(&self, job: &Job<S>, plan: &Plan) -> bool {
-        job.texture.has_rare_wrap
-            || plan.filters_differ
-            || job.lookup.dimension == Dimension::Rect
-            || (self.offset != [0; 2] && job.texture.sampler.wrap[..2].contains(&Wrap::Repeat))
-    }
-
     /// Does away with the offset, mirrors, and lanes that do not filter. With a border, notes the part that is inside.
     #[inline(always)]
     pub fn adjust<S: Lanes>(&mut self, job: &Job<'a, S>, plan: &Plan, extent: &Extent) {
@@ -76,6 +67,15 @@ impl<'a> Point<'a> {
         }
         self.offset = [0; 2];
     }
+}
+
+/// Whether a tap cannot take a look-up's point as it is.
+#[inline(always)]
+pub(super) fn need_adjusting<S: Lanes>(job: &Job<S>, plan: &Plan) -> bool {
+    job.texture.has_rare_wrap
+        || plan.filters_differ
+        || job.lookup.dimension == Dimension::Rect
+        || (job.lookup.offset[..2] != [0; 2] && job.texture.sampler.wrap[..2].contains(&Wrap::Repeat))
 }
 
 #[inline(always)]

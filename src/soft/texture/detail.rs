@@ -44,8 +44,8 @@ impl Plan {
         }
         match (detail, lookup.dimension) {
             (Detail::Implicit, Dimension::D2) if lookup.in_quads => apart!(simd.confined(by_quad(job, Dimension::D2))),
-            (Detail::Implicit, dimension) if lookup.in_quads => apart!(simd.outlined(by_quad(job, dimension))),
-            _ => apart!(simd.outlined(by_lane(job, detail))),
+            (Detail::Implicit, dimension) if lookup.in_quads => apart!(simd.outlined_on(job, by_quad(job, dimension))),
+            _ => apart!(simd.outlined_on(job, by_lane(job, detail))),
         }
     }
 }

@@ -53,7 +53,10 @@ pub(super) fn fetch<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets
     let (simd, outside) = (job.simd, job.note(Note::Mix));
     let mut any_outside = false;
     let is_upright = match upright_level(job) {
-        Some(level) => apart!(simd.outlined(upright::fetch(job, level, texels))),
+        Some(level) => {
+            let offsets = &mut *offsets;
+            apart!(simd.outlined_on(job, upright::fetch(job, level, texels, offsets)))
+        }
         None => false,
     };
     if !is_upright {

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{Lookup, Texture};
 use crate::csir::Scalar;
-use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow, VECTORS};
+use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow};
 
 /// What a row of the scratch holds. Some are the first of several.
 #[derive(Clone, Copy)]
@@ -72,6 +72,7 @@ pub(super) struct Job<'a, S> {
 
 impl<'a, S: Lanes> Job<'a, S> {
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "only counted loops are sure to be unrolled")]
     pub fn new(
         simd: S,
         texture: &'a Texture,
@@ -79,25 +80,22 @@ impl<'a, S: Lanes> Job<'a, S> {
         operands: Operands<'a>,
         notes: SharedArray<'a, NOTES>,
     ) -> Self {
-        let slots = match texture.results.map(|[a, b, c, d]| [a.into(), b.into(), c.into(), d.into()]) {
-            Some([a, b, c, d]) => [operands.result(a), operands.result(b), operands.result(c), operands.result(d)],
-            None => {
-                let first = Note::Slots as usize;
-                [notes.row(first), notes.row(first + 1), notes.row(first + 2), notes.row(first + 3)]
+        let mut slots = [operands.unwanted(); 4];
+        if let Some(results) = &texture.results {
+            for slot in 0..4 {
+                slots[slot] = operands.result(results[slot].into());
             }
-        };
+        } else {
+            for slot in 0..4 {
+                slots[slot] = notes.row(Note::Slots as usize + slot);
+            }
+        }
         Self { simd, texture, lookup, operands, notes, slots }
     }
 
     #[inline(always)]
     pub fn vectors(&self) -> Range<usize> {
         self.operands.vectors(self.simd)
-    }
-
-    /// Whether all vectors count.
-    #[inline(always)]
-    pub fn is_whole(&self) -> bool {
-        self.vectors() == (0..VECTORS)
     }
 
     #[inline(always)]

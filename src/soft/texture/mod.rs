@@ -209,11 +209,11 @@ impl Textures<'_> {
         let taps = match lookup.query {
             Query::Sample(detail) => sample::sample(job, detail, texels, offsets),
             Query::Fetch => {
-                apart!(simd.outlined(fetch::fetch(job, texels.bytes, offsets)));
+                apart!(simd.outlined_on(job, fetch::fetch(job, texels.bytes, offsets)));
                 1
             }
             Query::Size => {
-                apart!(simd.outlined(fetch::size(job)));
+                apart!(simd.outlined_on(job, fetch::size(job)));
                 0
             }
         };

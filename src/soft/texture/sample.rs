@@ -45,10 +45,8 @@ impl<'a> Source<'a> {
     /// In a function of its own, or the compiler would prepare every kind of tap ahead of its caller's loop.
     #[inline(always)]
     fn tap<S: Lanes>(&mut self, job: &Job<S>, point: &Point, extent: &Extent, mix: Option<SharedRow>) {
-        job.simd.outlined(
-            #[inline(always)]
-            move || self.tap_in_place(job, point, extent, mix),
-        );
+        let (simd, source) = (job.simd, self);
+        apart!(simd.outlined_on(job, source.tap_in_place(job, point, extent, mix)));
     }
 }
 
@@ -56,53 +54,55 @@ impl<'a> Source<'a> {
 #[inline(always)]
 pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, offsets: &mut Offsets) -> u32 {
     let &Job { simd, texture, lookup, .. } = job;
-    let (plan, mut point) = (Plan::new(job, detail), Point::plain(job));
-    if lookup.dimension != Dimension::D2 || lookup.arrayed {
-        point = apart!(simd.outlined(Point::locate(job)));
-    }
-    let mut source = Source::new(texture, plan.filter, texels, offsets);
-    let adjusts = point.needs_adjusting(job, &plan);
+    let plan = Plan::new(job, detail);
     let mut taps = 1 + u32::from(plan.blends);
-    if adjusts || lookup.dimension != Dimension::D2 {
-        taps = simd.outlined(
-            #[inline(always)]
-            move || {
-                let mut taps = 0;
-                for step in 0..1 + u32::from(plan.blends) {
-                    let extent = &Extent::new(job, plan.levels, step, source.levels);
-                    taps += compound(job, &plan, extent, point, adjusts, &mut source);
-                }
-                taps
-            },
-        );
-    } else if !upright_tap(job, &plan, texels) {
+    let is_flat = lookup.dimension == Dimension::D2 && !lookup.arrayed && !coordinates::need_adjusting(job, &plan);
+    if is_flat && upright_tap(job, &plan, texels.bytes, offsets) {
+        taps = 1;
+    } else if is_flat && lookup.offset == [0; 3] {
+        // The usual look-up has code of its own, without the tests for all that it lacks.
+        let mut source = Source::new(texture, plan.filter, texels, offsets);
+        let point = Point { offset: [0; 2], ..Point::plain(job) };
         apart!(simd.confined(source.tap_in_place(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None)));
         if plan.blends {
             let (extent, mix) = (Extent::new(job, plan.levels, 1, source.levels), job.note(Note::NextShare));
+            let (point, mut source) = (point, Source { ..source });
             source.tap(job, &point, &extent, Some(mix));
         }
-    }
-    if texture.has_border {
-        apart!(simd.outlined(read::border(job)));
+    } else {
+        taps = apart!(simd.outlined_on(job, any_taps(job, &plan, Source::new(texture, plan.filter, texels, offsets))));
     }
     if job.is_incomplete() {
-        apart!(simd.outlined(job.complete()));
+        apart!(simd.outlined_on(job, job.complete()));
     }
     taps
 }
 
 /// Takes the only tap of a 2D texture, if it is [`upright`]. Tells whether it has.
 #[inline(always)]
-fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, texels: Texels) -> bool {
+fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, texels: &[u8], offsets: &mut Offsets) -> bool {
     let (simd, filter) = (job.simd, plan.filter);
     let Levels::Shared(number) = plan.levels else { return false };
-    if !upright::is_likely(job) || plan.blends || job.lookup.arrayed {
-        return false;
+    let level = Level::of(&job.texture.levels, number as usize);
+    upright::is_likely(job)
+        && !plan.blends
+        && apart!(simd.outlined_on(job, upright::sample(job, level, filter, texels, offsets)))
+}
+
+/// Takes the taps of any look-up, and gives about how many they were.
+#[inline(always)]
+fn any_taps<S: Lanes>(job: &Job<S>, plan: &Plan, mut source: Source) -> u32 {
+    let simd = job.simd;
+    let point = apart!(simd.confined(Point::locate(job)));
+    let (adjusts, mut taps) = (coordinates::need_adjusting(job, plan), 0);
+    for step in 0..1 + u32::from(plan.blends) {
+        let extent = &Extent::new(job, plan.levels, step, source.levels);
+        taps += compound(job, plan, extent, point, adjusts, &mut source);
     }
-    simd.outlined(
-        #[inline(always)]
-        move || upright::sample(job, Level::of(&job.texture.levels, number as usize), filter, texels.bytes),
-    )
+    if job.texture.has_border {
+        apart!(simd.outlined_on(job, read::border(job)));
+    }
+    taps
 }
 
 /// Takes the taps of one level, where they may be several, or the `point` needs work. Gives about how many they were.
@@ -121,18 +121,18 @@ fn compound<'a, S: Lanes>(
     }
     let mut count = 1;
     if dimension == Dimension::D3 {
-        apart!(simd.outlined(coordinates::slice(job, plan, extent, adjusts)));
+        apart!(simd.outlined_on(job, coordinates::slice(job, plan, extent, adjusts)));
         count += usize::from(filters);
     } else if dimension == Dimension::Cube && filters && apart!(simd.confined(cube::crosses_edges(job, &point, extent)))
     {
-        apart!(simd.outlined(cube::note_neighbours(job, &point, extent)));
+        apart!(simd.outlined_on(job, cube::note_neighbours(job, &point, extent)));
         count = 3;
     }
     for number in 0..count {
         let (is_first, mut mix) = (extent.step == 0 && number == 0, job.note(Note::NextShare));
         if count > 1 || job.texture.has_border {
             mix = job.note(Note::Mix);
-            if !apart!(simd.outlined(weigh(job, plan, extent.step, number))) && !is_first {
+            if !apart!(simd.outlined_on(job, weigh(job, plan, extent.step, number))) && !is_first {
                 continue;
             }
         }

@@ -200,26 +200,30 @@ impl<'a, 'm> Shading<'a, 'm> {
     /// Shades and writes what the batch holds, and empties it.
     #[inline(always)]
     pub fn shade<S: Lanes>(&mut self, simd: S, provenance: Provenance) {
-        apart!(simd.outlined({
-            self.prefetcher.load_pixels();
-            self.prefetcher.load_vertices(self.run.round);
-            if !self.meter.is_spent() {
-                // Narrow registers spill, as does a build for size, and that must not lie under the shader's frames.
-                let spills = const { cfg!(optimized_for_size) || !S::IS_WIDE };
-                if spills {
-                    apart!(simd.outlined(self.fill_inputs(simd, provenance)));
-                } else {
-                    self.fill_inputs(simd, provenance);
-                }
-                let lanes = self.run_shader(simd, provenance);
-                if spills {
-                    apart!(simd.outlined(self.write(simd, lanes)));
-                } else {
-                    apart!(simd.confined(self.write(simd, lanes)));
-                }
+        let shading = self;
+        apart!(simd.outlined_on(shading, {
+            shading.prefetcher.load_pixels();
+            shading.prefetcher.load_vertices(shading.run.round);
+            if !shading.meter.is_spent() {
+                shading.shade_in_place(simd, provenance);
             }
-            self.batch.vectors = 0;
+            shading.batch.vectors = 0;
         }));
+    }
+
+    #[inline(always)]
+    fn shade_in_place<S: Lanes>(&mut self, simd: S, provenance: Provenance) {
+        // Narrow registers spill, as does a build for size, and that must not lie under the shader's frames.
+        if const { cfg!(optimized_for_size) || !S::IS_WIDE } {
+            let shading = &mut *self;
+            apart!(simd.outlined_on(shading, shading.fill_inputs(simd, provenance)));
+            let (lanes, shading) = (self.run_shader(simd, provenance), self);
+            apart!(simd.outlined_on(shading, shading.write(simd, lanes)));
+        } else {
+            self.fill_inputs(simd, provenance);
+            let lanes = self.run_shader(simd, provenance);
+            apart!(simd.confined(self.write(simd, lanes)));
+        }
     }
 
     #[inline(always)]
@@ -235,18 +239,14 @@ impl<'a, 'm> Shading<'a, 'm> {
     /// Gives a bit for each lane that is covered and not discarded.
     #[inline(always)]
     fn run_shader<S: Lanes>(&mut self, simd: S, provenance: Provenance) -> u64 {
-        const QUAD_STARTS: u64 = 0x1111_1111_1111_1111;
-        let covered = if let Provenance::OfCell(..) = provenance {
-            u64::MAX
-        } else {
-            apart!(simd.confined(self.batch.lanes(simd)))
-        };
-        let quads = ((covered | covered >> 1 | covered >> 2 | covered >> 3) & QUAD_STARTS) * 0b1111;
-        let active = if self.needs_quads { quads } else { covered };
-        let coverage = Coverage { active, real: covered };
+        let mut coverage = Coverage { active: u64::MAX, real: u64::MAX };
+        if !matches!(provenance, Provenance::OfCell(..)) {
+            let real = apart!(simd.confined(self.batch.lanes(simd)));
+            coverage = Coverage { active: if self.needs_quads { whole_quads(real) } else { real }, real };
+        }
         let discarded = self.pipeline.fragment.run(simd, self.workspace, &self.resources, coverage, self.meter);
         self.meter.charge((LANES * (8 + self.pipeline.varyings.len())) as u64);
-        covered & !discarded
+        coverage.real & !discarded
     }
 
     /// Takes the shaded `lanes` through what tests are left, and into the tile.
@@ -295,6 +295,14 @@ impl<'a, 'm> Shading<'a, 'm> {
             self.run.note_passed_sample();
         }
     }
+}
+
+/// All lanes of each quad that has any of `lanes`.
+#[inline(always)]
+fn whole_quads(lanes: u64) -> u64 {
+    const QUAD_STARTS: u64 = 0x1111_1111_1111_1111;
+    let pairs = lanes | lanes >> 1;
+    ((pairs | pairs >> 2) & QUAD_STARTS) * 0b1111
 }
 
 /// A bit for each lane of `row` that is more than `threshold`.

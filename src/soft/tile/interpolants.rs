@@ -148,24 +148,31 @@ impl Interpolants {
         let [start, step_x, step_y, _] = offsets.gather4(bytes);
         PlaneEquation { start: start.as_float(), step_x: step_x.as_float(), step_y: step_y.as_float() }
     }
+}
 
+/// The smooth varyings of one triangle.
+#[derive(Clone, Copy)]
+pub(super) struct Varyings<'a>(pub &'a [Coefficients]);
+
+impl Varyings<'_> {
     #[inline(always)]
-    fn terms(&self, place: u16, number: usize) -> [f32; 4] {
-        let ([a, b, c, d], lane) = (&self.of(place)[number / WIDTH], number % WIDTH);
-        transmute!([a.0[lane], b.0[lane], c.0[lane], d.0[lane]])
+    fn terms(self, number: usize) -> [u32; 4] {
+        let ([a, b, c, d], lane) = (&self.0[number / WIDTH], number % WIDTH);
+        [a.0[lane], b.0[lane], c.0[lane], d.0[lane]]
     }
 
-    /// The value of a smooth `varying` of the triangle at `place` in the run, if all its corners have the same.
+    /// The value of a `varying`, if all corners have the same.
     #[inline(always)]
-    pub fn constant(&self, place: u16, varying: usize) -> Option<f32> {
-        let [start, step_x, step_y, base] = self.terms(place, 1 + varying);
-        (start == 0.0 && step_x == 0.0 && step_y == 0.0).then_some(base)
+    pub fn constant(self, varying: usize) -> Option<f32> {
+        let [start, step_x, step_y, base] = self.terms(1 + varying);
+        ((start | step_x | step_y) << 1 == 0).then_some(f32::from_bits(base))
     }
 
-    /// The start and the two steps of a smooth `varying` of the rectangle at `place` in the run.
+    /// The start and the two steps of a `varying` of a rectangle.
     #[inline(always)]
-    pub fn affine(&self, place: u16, varying: usize) -> [f32; 3] {
-        let ([start, step_x, step_y, base], w) = (self.terms(place, 1 + varying), 1.0 / self.terms(place, 0)[0]);
+    pub fn affine(self, varying: usize) -> [f32; 3] {
+        let [start, step_x, step_y, base]: [f32; 4] = transmute!(self.terms(1 + varying));
+        let w = 1.0 / f32::from_bits(self.terms(0)[0]);
         [base + start * w, step_x * w, step_y * w]
     }
 }

@@ -106,7 +106,8 @@ impl Search<'_> {
             for lane in Bits(live.into()) {
                 let triangle = self.group.member(simd, lane);
                 if let Some(spans) = spans.as_ref().filter(|_| triangle.triangle().is_rectangle())
-                    && apart!(simd.outlined(spans.draw(triangle, shading, self.span_buffers)))
+                    && let (shading, buffers) = (&mut *shading, &mut *self.span_buffers)
+                    && apart!(simd.outlined_on(shading, spans.draw(triangle, shading, buffers)))
                 {
                     continue;
                 }

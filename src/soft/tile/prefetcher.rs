@@ -63,16 +63,21 @@ impl Prefetcher {
             return;
         }
         self.steps -= 1;
-        for stream in self.streams.iter_mut().take(self.count) {
-            for _ in 0..stream.rows {
+        for stream in &mut self.streams[..self.count] {
+            let RowStream { mut address, pitch, lines, rows } = *stream;
+            for _ in 0..rows {
                 // Four lines at a time, as most rows have.
-                for first in (0..usize::from(stream.lines)).step_by(4) {
-                    for line in first..first + 4 {
-                        prefetch(stream.address + line * CACHE_LINE);
+                let mut first = address;
+                loop {
+                    (0..4).for_each(|line| prefetch(first + line * CACHE_LINE));
+                    first += 4 * CACHE_LINE;
+                    if first >= address + usize::from(lines) * CACHE_LINE {
+                        break;
                     }
                 }
-                stream.address += stream.pitch as usize;
+                address += pitch as usize;
             }
+            stream.address = address;
         }
     }
 

@@ -20,7 +20,7 @@ use super::run::{Halt, Run};
 use crate::mem::{Boxed, HeapVec};
 use crate::platform::Platform;
 use crate::soft::simd::encoder::{Code, Encoding, Function, Label, Writer};
-use crate::soft::simd::{Lanes, RowId, Vectorized};
+use crate::soft::simd::{Lanes, Row, RowId, VectorRange, apart};
 
 #[derive(Clone, Copy)]
 enum Piece {
@@ -59,7 +59,7 @@ impl JitProgram {
     }
 
     #[inline(always)]
-    fn run<S: Lanes>(&self, simd: S, run: &mut Run) -> Result<(), Halt> {
+    pub fn run<S: Lanes>(&self, simd: S, run: &mut Run) -> Result<(), Halt> {
         let spans = run.begin::<S>()?;
         if spans.is_empty() {
             return Ok(());
@@ -69,21 +69,18 @@ impl JitProgram {
             position += 1;
             match piece {
                 Piece::Stretch(function) => {
-                    let mut next = Some(Code::start::<S>(function, vectors.clone()));
+                    let mut next = Some(Code::start::<S>(function, vectors.get(simd)));
                     while let Some(from) = next {
                         next = self.code.run(simd, from, run.rows, run.resources.prepared, &mut run.fuel.left)?;
                         run.fuel.check()?;
                     }
                 }
-                Piece::Call(call) => run.call(simd, call, vectors.clone())?,
+                Piece::Call(call) => run.call(simd, call, vectors)?,
                 Piece::Jump(Jump { mask, target, round_cost }) => {
-                    let mut lanes = simd.int(0);
-                    for words in &run.rows[usize::from(mask)].0[vectors.clone()] {
-                        lanes = lanes | simd.load_int(words);
-                    }
-                    if lanes.any() == round_cost.is_some() {
+                    let row = &run.rows[usize::from(mask)];
+                    if apart!(simd.outlined_on(row, has_any_lane(simd, row, vectors))) == round_cost.is_some() {
                         position = target as usize;
-                        run.fuel.burn(round_cost.unwrap_or(0), vectors.len())?;
+                        run.fuel.burn(round_cost.unwrap_or(0), vectors.get(simd).len())?;
                     }
                 }
             }
@@ -92,18 +89,13 @@ impl JitProgram {
     }
 }
 
-pub(super) struct JitRun<'r, 'a, 'm> {
-    pub jit: &'a JitProgram,
-    pub run: &'r mut Run<'a, 'm>,
-}
-
-impl Vectorized for JitRun<'_, '_, '_> {
-    type Output = Result<(), Halt>;
-
-    #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) -> Result<(), Halt> {
-        self.jit.run(simd, self.run)
+#[inline(always)]
+fn has_any_lane<S: Lanes>(simd: S, mask: &Row, vectors: VectorRange) -> bool {
+    let mut lanes = simd.int(0);
+    for words in &mask.0[vectors.get(simd)] {
+        lanes = lanes | simd.load_int(words);
     }
+    lanes.any()
 }
 
 /// Where a jump forward to a step arrives. It may be the end of a function.

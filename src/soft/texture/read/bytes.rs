@@ -66,7 +66,10 @@ pub(super) fn four<S: Lanes>(
     match footprint {
         Footprint::One | Footprint::Four => by_results!(Footprint::Four),
         Footprint::Copied => by_results!(Footprint::Copied),
-        Footprint::Split => apart!(simd.outlined(pass!(Footprint::Split, 4, mix))),
+        Footprint::Split => {
+            let shape = Shape { footprint: Footprint::Split, is_srgb: false, slots: 4, mix };
+            apart!(simd.outlined_on(job, four_bytes(job, shape, texels, offsets)));
+        }
     }
 }
 
@@ -133,20 +136,23 @@ fn four_bytes<S: Lanes>(job: &Job<S>, shape: Shape, texels: &[u8], offsets: &mut
 /// For a tap of one texel of four bytes, whose word is noted.
 #[inline(always)]
 pub(super) fn decode_four<S: Lanes>(job: &Job<S>, is_srgb: bool, mix: Option<SharedRow>) {
-    let (simd, slots, wants_last) = (job.simd, job.slots, job.wants(3));
+    let (simd, slots, scales) = (job.simd, job.slots, scales(is_srgb));
     for vector in job.vectors() {
         let words = job.texel_word(0, 0).get_int(simd, vector);
-        let mut numbers = [words & 0xff, words & 0xff00, words & 0xff_0000, words.shr_unsigned(24)];
-        let mut units = [1.0, 256.0, 65536.0, 1.0];
+        let (mut numbers, mut units) = ([words & 0xff, words & 0xff00, words & 0xff_0000], [1.0, 256.0, 65536.0]);
         if is_srgb {
             [numbers[0], numbers[2]] = from_srgb(words & LOW_BYTES).unpair();
             numbers[1] = from_srgb(words >> 8 & 0xff);
-            units = [1.0; 4];
+            units = [1.0; 3];
         }
-        for slot in 0..4 {
-            if slot < 3 || wants_last {
-                put(slots[slot], vector, numbers[slot].to_float(), scales(is_srgb)[slot] * (WHOLE as f32 / units[slot]), mix);
-            }
+        for slot in 0..3 {
+            put(slots[slot], vector, numbers[slot].to_float(), scales[slot] * (WHOLE as f32 / units[slot]), mix);
+        }
+    }
+    if job.wants(3) {
+        for vector in job.vectors() {
+            let last = job.texel_word(0, 0).get_int(simd, vector).shr_unsigned(24);
+            put(slots[3], vector, last.to_float(), 1.0 / 255.0, mix);
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn filter<S: Lanes>(
     mix: Option<SharedRow>,
 ) {
     let (simd, seams) = (job.simd, Seams::new(job, footprint, texels));
-    apart!(simd.outlined(load_four(job, 1 << job.texture.texel_shift, seams, texels, offsets)));
+    apart!(simd.outlined_on(job, load_four(job, 1 << job.texture.texel_shift, seams, texels, offsets)));
     decode(job, true, mix);
 }
 

@@ -6,24 +6,24 @@ use crate::soft::texture::job::{Job, Note, Offsets};
 
 /// Notes the words of the texel at the first offset.
 #[inline(always)]
-pub(super) fn one<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
+pub(in crate::soft::texture) fn one<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
     let simd = job.simd;
     macro_rules! each {
-        (|$places:ident| $load:expr) => {{
-            let places = RowPlaces::new(simd, texels, &mut offsets[..1], job.spans());
-            for vector in job.vectors() {
+        ($job:ident, |$places:ident| $load:expr) => {{
+            let places = RowPlaces::new(simd, texels, &mut offsets[..1], $job.spans());
+            for vector in $job.vectors() {
                 let $places = places.get(0, vector);
                 let loaded = $load;
                 for word in 0..loaded.len() {
-                    job.texel_word(0, word).set_int(vector, loaded[word]);
+                    $job.texel_word(0, word).set_int(vector, loaded[word]);
                 }
             }
         }};
     }
-    match 1 << job.texture.texel_shift {
-        ..=4 => each!(|places| [places.words()]),
-        8 => apart!(simd.outlined(each!(|places| unzip(places.pairs())))),
-        _ => apart!(simd.outlined(each!(|places| places.four_words()))),
+    match job.texture.texel_shift {
+        ..=2 => each!(job, |places| [places.words()]),
+        3 => apart!(simd.outlined_on(job, each!(job, |places| unzip(places.pairs())))),
+        _ => apart!(simd.outlined_on(job, each!(job, |places| places.four_words()))),
     }
 }
 

@@ -4,7 +4,7 @@
 
 pub(super) mod bytes;
 mod fields;
-mod load;
+pub(super) mod load;
 mod shadow;
 
 use super::address::Footprint;
@@ -85,11 +85,13 @@ pub(super) fn tap<S: Lanes>(
     }
     match job.texture.reader {
         Reader::FourBytes => bytes::four(job, footprint, texels, offsets, mix),
-        Reader::Srgb => apart!(simd.outlined(bytes::srgb(job, footprint, texels, offsets, mix))),
-        Reader::OneByte => apart!(simd.outlined(bytes::one(job, footprint, texels, offsets, mix))),
-        Reader::Short => apart!(simd.outlined(bytes::short(job, footprint, texels, offsets, mix))),
-        Reader::Fields | Reader::Unpadded => apart!(simd.outlined(fields::filter(job, footprint, texels, offsets, mix))),
-        Reader::Shadow => apart!(simd.outlined(shadow::read(job, footprint, texels, offsets, mix))),
+        Reader::Srgb => apart!(simd.outlined_on(job, bytes::srgb(job, footprint, texels, offsets, mix))),
+        Reader::OneByte => apart!(simd.outlined_on(job, bytes::one(job, footprint, texels, offsets, mix))),
+        Reader::Short => apart!(simd.outlined_on(job, bytes::short(job, footprint, texels, offsets, mix))),
+        Reader::Fields | Reader::Unpadded => {
+            apart!(simd.outlined_on(job, fields::filter(job, footprint, texels, offsets, mix)))
+        }
+        Reader::Shadow => apart!(simd.outlined_on(job, shadow::read(job, footprint, texels, offsets, mix))),
     }
 }
 
@@ -107,13 +109,16 @@ pub(super) fn decode_one<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
 #[inline(always)]
 fn decode_any<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
     let simd = job.simd;
-    apart!(simd.outlined(match job.texture.reader {
-        Reader::FourBytes => apart!(simd.confined(bytes::decode_four(job, false, mix))),
-        Reader::Srgb => apart!(simd.confined(bytes::decode_four(job, true, mix))),
-        Reader::OneByte => apart!(simd.confined(bytes::decode_one(job, mix))),
-        Reader::Short | Reader::Fields | Reader::Unpadded => fields::decode(job, false, mix),
-        Reader::Shadow => apart!(simd.confined(shadow::compare_one(job, mix))),
-    }));
+    apart!(simd.outlined_on(
+        job,
+        match job.texture.reader {
+            Reader::FourBytes => apart!(simd.confined(bytes::decode_four(job, false, mix))),
+            Reader::Srgb => apart!(simd.confined(bytes::decode_four(job, true, mix))),
+            Reader::OneByte => apart!(simd.confined(bytes::decode_one(job, mix))),
+            Reader::Short | Reader::Fields | Reader::Unpadded => fields::decode(job, false, mix),
+            Reader::Shadow => apart!(simd.confined(shadow::compare_one(job, mix))),
+        }
+    ));
 }
 
 /// Gives the border the weight that the taps have left.

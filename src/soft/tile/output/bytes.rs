@@ -159,22 +159,19 @@ impl ByteBlend {
 
     #[inline(always)]
     pub fn dispatch<S: Lanes>(&self, simd: S, work: impl BlendLoop) {
-        apart!(simd.outlined(match self.formula {
-            Formula::Replace => apart!(simd.confined(work.run(simd, Replace))),
-            Formula::Sum { scales_source: false, scales_destination: false } => {
-                apart!(simd.confined(work.run(simd, Sum::<false, false>(*self))));
-            }
-            Formula::Sum { scales_source: false, scales_destination: true } => {
-                apart!(simd.confined(work.run(simd, Sum::<false, true>(*self))));
-            }
-            Formula::Sum { scales_source: true, scales_destination: false } => {
-                apart!(simd.confined(work.run(simd, Sum::<true, false>(*self))));
-            }
-            Formula::Sum { scales_source: true, scales_destination: true } => {
-                apart!(simd.confined(work.run(simd, Sum::<true, true>(*self))));
-            }
-            Formula::General => apart!(simd.outlined(work.run(simd, *self))),
-        }));
+        macro_rules! run {
+            ($formula:expr) => {
+                apart!(simd.outlined_on(work, work.run(simd, $formula)))
+            };
+        }
+        match self.formula {
+            Formula::Replace => run!(Replace),
+            Formula::Sum { scales_source: false, scales_destination: false } => run!(Sum::<false, false>(*self)),
+            Formula::Sum { scales_source: false, scales_destination: true } => run!(Sum::<false, true>(*self)),
+            Formula::Sum { scales_source: true, scales_destination: false } => run!(Sum::<true, false>(*self)),
+            Formula::Sum { scales_source: true, scales_destination: true } => run!(Sum::<true, true>(*self)),
+            Formula::General => run!(*self),
+        }
     }
 }
 

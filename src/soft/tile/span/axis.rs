@@ -43,7 +43,7 @@ impl SpanAxis {
     #[inline(always)]
     pub fn new(pixels: usize, start: f32, step: f32, size: i32, filter: Filter, wrap: Wrap) -> Option<Self> {
         const FARTHEST: f32 = (1 << (24 - WEIGHT_BITS)) as f32;
-        let end = start + step * (pixels - 1) as f32;
+        let end = start + step * (pixels as i32 - 1) as f32;
         let margin = if filter == Filter::Linear { 0.5 - NEGLIGIBLE } else { 0.0 };
         let inside = margin..size as f32 - margin;
         let is_inside = inside.contains(&start) && inside.contains(&end);
@@ -56,7 +56,7 @@ impl SpanAxis {
     #[inline(always)]
     pub fn aligned(&self, direction: f32) -> Option<usize> {
         let first = self.start as i32;
-        let drift = (self.step - direction) * (self.pixels - 1) as f32;
+        let drift = (self.step - direction) * (self.pixels as i32 - 1) as f32;
         let fraction = self.start - first as f32 - 0.5;
         let reach = if self.filter == Filter::Linear { NEGLIGIBLE } else { 0.5 };
         (self.is_inside && fraction.abs() < reach && (fraction + drift).abs() < reach).then_some(first as usize)
@@ -76,9 +76,8 @@ impl SpanAxis {
     /// Fills `taps`, and tells whether any has a weight.
     #[inline(always)]
     pub fn find_taps<S: Lanes>(&self, simd: S, taps: &mut TexelPairs) -> bool {
-        let mut any_weight = simd.int(0);
+        let (mut numbers, mut any_weight) = (simd.lane_numbers(), simd.int(0));
         for vector in 0..self.vectors() {
-            let numbers = simd.lane_numbers() + (vector * WIDTH) as i32;
             let mut place = numbers.to_float().mul_add(self.step, self.start);
             place = if self.filter == Filter::Linear { place - 0.5 } else { place.floor() };
             if self.clamps() {
@@ -97,6 +96,7 @@ impl SpanAxis {
             taps.second[vector] = second.words();
             taps.weights[vector] = weight.pair_with(weight).words();
             any_weight = any_weight | weight;
+            numbers = numbers + WIDTH as i32;
         }
         any_weight.gt(0).any()
     }

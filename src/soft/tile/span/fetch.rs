@@ -74,18 +74,30 @@ impl SpanBuffers {
         let vectors = across.vectors();
         for vector in 0..vectors {
             apart!(simd.confined(self.filter_strip(simd, texels, across, vector, mixes_columns, rows)));
-            let taps = lanes(&self.up.first).iter().zip(lanes(&self.up.second)).zip(lanes(&self.up.weights));
-            let mut line = FIRST_LINE + vector;
-            for ((&first, &second), &weight) in taps.take(up.pixels) {
-                let mut value = simd.load_int(&self.filtered[first as usize % MOST_ROWS]);
-                if mixes_rows {
-                    let weight = simd.int(weight.cast_signed());
-                    let next = simd.load_int(&self.filtered[second as usize % MOST_ROWS]);
-                    value = apart!(simd.confined(bytes::mix(value, next, weight, weight)));
-                }
-                self.lines[line] = value.words();
-                line += vectors;
+            if mixes_rows {
+                apart!(simd.confined(self.mix_strip(simd, vector, vectors, up.pixels, true)));
+            } else {
+                apart!(simd.confined(self.mix_strip(simd, vector, vectors, up.pixels, false)));
             }
+        }
+    }
+
+    /// Gives one `vector` of so many `lines`, which have `vectors` each, its filtered rows.
+    #[inline(always)]
+    fn mix_strip<S: Lanes>(&mut self, simd: S, vector: usize, vectors: usize, lines: usize, mixes: bool) {
+        let (firsts, seconds, weights) = (lanes(&self.up.first), lanes(&self.up.second), lanes(&self.up.weights));
+        for line in 0..lines.min(TILE_HEIGHT) {
+            let mut value = simd.load_int(&self.filtered[firsts[line] as usize % MOST_ROWS]);
+            if mixes {
+                let weight = simd.int(weights[line].cast_signed());
+                value = bytes::mix(
+                    value,
+                    simd.load_int(&self.filtered[seconds[line] as usize % MOST_ROWS]),
+                    weight,
+                    weight,
+                );
+            }
+            self.lines[FIRST_LINE + line * vectors + vector] = value.words();
         }
     }
 
@@ -139,26 +151,31 @@ impl SpanBuffers {
         let weights = simd.load_int(&self.across.weights[vector]);
         let leftmost = self.across.first[vector].0[0];
         let unused = simd.lane_numbers().gt((across.pixels - vector * WIDTH - 1) as i32);
-        let is_straight = across.clamps() && (columns.eq(simd.lane_numbers() + leftmost.cast_signed()) | unused).all();
+        let picks = columns - leftmost.cast_signed();
+        let near = if S::PERMUTES { (picks & -(WIDTH as i32)).eq(0) } else { picks.eq(simd.lane_numbers()) };
+        let are_near = across.clamps() && (near | unused).all();
         let row = &bytes[texels.start..][..texels.pitch + size_of::<u64>()];
         let [room, more_room] = &mut [Words::default(); 2];
         macro_rules! each_row {
             (|$start:ident| $value:expr) => {
-                apart!(simd.confined(
-                    for (filtered, &$start) in self.filtered.iter_mut().zip(&self.row_starts).take(rows) {
-                        *filtered = $value.words();
-                    }
-                ))
+                apart!(simd.confined(for row in 0..rows.min(MOST_ROWS) {
+                    let $start = self.row_starts[row];
+                    self.filtered[row] = $value.words();
+                }))
             };
         }
-        if is_straight {
+        if are_near {
             words::with_size!(simd, size, [1, 2] else 4, |size| each_row!(|start| {
                 let bytes = &bytes[start as usize + leftmost as usize * size..][..(WIDTH + 1) * size];
-                let left = words::eight(simd, size, bytes)[0];
-                if mixes { bytes::mix(left, words::eight(simd, size, &bytes[size..])[0], weights, weights) } else { left }
+                let [mut left, mut right] = [words::eight(simd, size, bytes)[0], words::eight(simd, size, &bytes[size..])[0]];
+                if S::PERMUTES {
+                    left = left.permute(picks);
+                    right = right.permute(picks);
+                }
+                if mixes { bytes::mix(left, right, weights, weights) } else { left }
             }));
         } else if mixes && across.clamps() && size == 4 {
-            let places = Places::<S, 8>::new(row, firsts, room);
+            let places = Places::<S, 8>::new(row, firsts, room).held();
             each_row!(|start| {
                 let [low, high] = places.moved_to(&bytes[start as usize..]).pairs();
                 bytes::mix(low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high), weights, weights)

@@ -14,6 +14,7 @@ use paint::{Paint, Shade, SourceLines};
 use zerocopy::IntoBytes;
 
 use super::batch::Shading;
+use super::interpolants::Varyings;
 use super::output::ByteOrder;
 use super::setup::Setup;
 use crate::backend::Swizzle;
@@ -49,7 +50,7 @@ impl<'a> Spans<'a> {
     pub fn new(shading: &Shading<'a, '_>) -> Option<Self> {
         let pattern = shading.pipeline.pattern.as_ref()?;
         let order = shading.output.byte_target().filter(|target| target.location == 0)?.order;
-        let mut spans = Self { pattern, texture: None, texel_size: 4, order, shade: Shade::default() };
+        let mut spans = Self { pattern, texture: None, texel_size: 4, order, shade: Shade::BLACK };
         if let Some((sampler, _)) = pattern.lookup {
             let texture = shading.resources.textures.view(sampler).filter(|view| bytes::is_linear(&view.layout()))?;
             spans.texel_size = texture.layout().bytes.into();
@@ -75,11 +76,12 @@ impl<'a> Spans<'a> {
     pub fn draw<S: Lanes>(&self, rectangle: Setup<S>, shading: &mut Shading, buffers: &mut SpanBuffers) -> bool {
         let simd = rectangle.simd;
         let pixels = rectangle.pixels();
-        let Some(tint) = self.tint(rectangle, shading) else { return false };
+        let varyings = Varyings(shading.interpolants.of(rectangle.place()));
+        let Some(tint) = self.tint(rectangle, varyings, shading) else { return false };
         let mut window = None;
         if let (Some(texture), Some((_, coordinates))) = (&self.texture, &self.pattern.lookup) {
-            let u = coordinate(&coordinates[0], rectangle.place(), shading);
-            let v = coordinate(&coordinates[1], rectangle.place(), shading);
+            let u = coordinate(&coordinates[0], varyings, shading);
+            let v = coordinate(&coordinates[1], varyings, shading);
             window = self.window(texture, pixels, u, v);
             if window.is_none() {
                 return false;
@@ -91,8 +93,11 @@ impl<'a> Spans<'a> {
         shading.run.note_passed_sample();
 
         let vectors = width.div_ceil(WIDTH);
-        let mut shade = Shade { tint, ..self.shade };
-        let own_lines = window.as_ref().and_then(|window| apart!(simd.outlined(window.fetch(simd, pixels, buffers))));
+        let mut shade = self.shade.tinted(tint);
+        let own_lines = match &window {
+            Some(window) => window.fetch(simd, pixels, buffers),
+            None => None,
+        };
         let mut pitch = vectors * size_of::<Words>();
         if own_lines.is_none() && window.is_none_or(|window| window.up.pixels == 1) {
             // All rows are alike, so one line serves them all.
@@ -108,21 +113,17 @@ impl<'a> Spans<'a> {
             pitch: pitch as isize,
         };
         let target = shading.output.byte_target().expect("spans are made only for one");
-        let paint = Paint {
-            lines: own_lines.unwrap_or(fetched),
-            shade,
-            pixels,
-            plane: &mut shading.colors.planes(target.planes, 0)[0],
-            prefetcher: shading.prefetcher,
-            continues: own_lines.is_some() && pixels.high[0] == TILE_WIDTH as i32 - 1,
-        };
-        target.blend.dispatch(simd, paint);
+        let plane = &mut shading.colors.planes(target.planes, 0)[0];
+        let lines = own_lines.unwrap_or(fetched);
+        target
+            .blend
+            .dispatch(simd, &mut Paint::new(lines, own_lines.is_some(), shade, pixels, plane, shading.prefetcher));
         true
     }
 
     /// A byte for each of the target's, if the factors are the same all over `rectangle` and brighten no texel.
     #[inline(always)]
-    fn tint<S: Lanes>(&self, rectangle: Setup<S>, shading: &Shading) -> Option<i32> {
+    fn tint<S: Lanes>(&self, rectangle: Setup<S>, varyings: Varyings, shading: &Shading) -> Option<i32> {
         /// Adding this leaves no room for a fraction.
         const WHOLE: f32 = (1 << 23) as f32;
         let mut tint = [0; 4];
@@ -132,14 +133,15 @@ impl<'a> Spans<'a> {
             for factor in &product.factors {
                 value *= match *factor {
                     Some(Value::Word(word)) => word_of(shading, word),
-                    Some(Value::Input(varying)) => constant(varying.into(), rectangle, shading)?,
+                    Some(Value::Input(varying)) => constant(varying.into(), rectangle, varyings, shading)?,
                     None => break,
                 };
             }
             if value > 1.0 + NEGLIGIBLE && product.texel.is_some() {
                 return None;
             }
-            let value = if value > 0.0 { if value < 1.0 { value } else { 1.0 } } else { 0.0 };
+            let value = if value > 0.0 { value } else { 0.0 };
+            let value = if value < 1.0 { value } else { 1.0 };
             tint[byte] = (value * 255.0 + WHOLE).to_bits() as u8;
         }
         Some(i32::from_le_bytes(tint))
@@ -173,7 +175,7 @@ impl<'a> Window<'a> {
         let Self { texels, across, up } = self;
         let direction = if up.step < 0.0 { -1 } else { 1 };
         let (Some(x), Some(y)) = (across.aligned(1.0), up.aligned(direction as f32)) else {
-            apart!(simd.confined(buffers.scale(simd, texels, across, up)));
+            apart!(simd.outlined_on(buffers, buffers.scale(simd, texels, across, up)));
             return None;
         };
         let first = texels.start + y * texels.pitch + x * texels.size;
@@ -182,7 +184,7 @@ impl<'a> Window<'a> {
         if texels.size == 4 && own.reach_around(pixels) {
             return Some(own);
         }
-        apart!(simd.confined(buffers.copy(simd, texels, first, pitch, across.vectors(), up.pixels)));
+        apart!(simd.outlined_on(buffers, buffers.copy(simd, texels, first, pitch, across.vectors(), up.pixels)));
         None
     }
 }
@@ -199,9 +201,9 @@ fn word_of(shading: &Shading, word: u32) -> f32 {
 
 /// The value of `varying`, if that is the same all over `rectangle`.
 #[inline(always)]
-fn constant<S: Lanes>(varying: usize, rectangle: Setup<S>, shading: &Shading) -> Option<f32> {
+fn constant<S: Lanes>(varying: usize, rectangle: Setup<S>, varyings: Varyings, shading: &Shading) -> Option<f32> {
     if varying < shading.pipeline.first_linear {
-        return shading.interpolants.constant(rectangle.place(), varying);
+        return varyings.constant(varying);
     } else if varying < shading.pipeline.first_flat {
         return None;
     }
@@ -209,13 +211,13 @@ fn constant<S: Lanes>(varying: usize, rectangle: Setup<S>, shading: &Shading) ->
     Some(f32::from_bits(shading.run.round.vertices[slot][varying % 4]))
 }
 
-/// Its start and its two steps, in the rectangle at `place` in the run. Only a smooth one is a number.
+/// Its start and its two steps, in a rectangle with these `varyings`. Only a smooth one is a number.
 #[inline(always)]
-fn coordinate(coordinate: &Coordinate, place: u16, shading: &Shading) -> [f32; 3] {
+fn coordinate(coordinate: &Coordinate, varyings: Varyings, shading: &Shading) -> [f32; 3] {
     if usize::from(coordinate.input) >= shading.pipeline.first_linear {
         return [f32::NAN; 3];
     }
-    let [start, across, up] = shading.interpolants.affine(place, coordinate.input.into());
+    let [start, across, up] = varyings.affine(coordinate.input.into());
     let scale =
         coordinate.scale.map_or(if coordinate.is_subtracted { -1.0 } else { 1.0 }, |word| word_of(shading, word));
     let offset = coordinate.offset.map_or(0.0, |word| word_of(shading, word));

@@ -1,57 +1,65 @@
 //! Tints lines of texels and blends them into the tile.
 
 use crate::soft::convert::bytes::Products;
-use crate::soft::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, Bounds, Plane, SIDE_BLOCKS, TILE_WIDTH};
-use crate::soft::simd::{CACHE_LINE, I32, Lanes, apart, prefetch};
+use crate::soft::grid::{
+    BLOCK_HEIGHT, BLOCK_WIDTH, Bounds, Plane, SIDE_BLOCKS, TILE_WIDTH, lanes_from_column, lanes_from_row,
+    lanes_up_to_column, lanes_up_to_row,
+};
+use crate::soft::simd::{CACHE_LINE, I32, Lanes, Words, apart, prefetch};
 use crate::soft::tile::output::{BlendLoop, Combine};
 use crate::soft::tile::prefetcher::Prefetcher;
 
 const WORD: usize = size_of::<u32>();
 
+/// Stands for a byte that is not the texel's.
+const NO_BYTE: u8 = 0x80;
+
 /// From a texel's word to the shader's output, in the order of the target's bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shade {
-    /// The bytes that come from the texel, turned left by none, one, two and three bytes.
-    pub turned: [i32; 4],
+    /// For each byte, the texel's that it comes from.
+    picks: [u8; WORD],
+    /// The same as masks: those that come from the texel turned left by none, one, two and three bytes.
+    turned: [i32; WORD],
     /// The bytes that are 1 instead. The rest are 0.
-    pub ones: i32,
+    ones: i32,
     /// What each is then multiplied by.
-    pub tint: i32,
+    tint: i32,
 }
 
 impl Shade {
-    pub const NONE: Self = Self { turned: [-1, 0, 0, 0], ones: 0, tint: -1 };
+    pub const BLACK: Self = Self { picks: [NO_BYTE; WORD], turned: [0; WORD], ones: 0, tint: -1 };
+    pub const NONE: Self = Self { picks: [0, 1, 2, 3], turned: [-1, 0, 0, 0], ones: 0, tint: -1 };
 
     pub fn take(&mut self, byte: usize, from: usize) {
-        self.turned[byte.wrapping_sub(from) % 4] |= 0xff << (8 * byte);
+        self.picks[byte] = from as u8;
+        self.turned[byte.wrapping_sub(from) % WORD] |= 0xff << (8 * byte);
     }
 
     pub fn set_one(&mut self, byte: usize) {
         self.ones |= 0xff << (8 * byte);
     }
 
-    /// Whether [`reorder`](Self::reorder) does it all, as between RGBA and BGRA.
     #[inline(always)]
-    fn only_reorders(&self) -> bool {
-        self.turned[1] | self.turned[3] == 0 && self.tint == -1
-    }
-
-    #[inline(always)]
-    fn reorder<S: Lanes>(&self, texels: I32<S>) -> I32<S> {
-        texels & self.turned[0] | texels.shuffle_16::<0b10_11_00_01>() & self.turned[2] | self.ones
+    pub fn tinted(self, tint: i32) -> Self {
+        Self { tint, ..self }
     }
 
     #[inline(always)]
     pub fn apply<S: Lanes>(&self, texels: I32<S>) -> I32<S> {
-        let mut color = texels & self.turned[0] | self.ones;
-        let turns = self.turned[1] | self.turned[2] | self.turned[3] != 0;
-        for bytes in 1..if turns { 4 } else { 1 } {
-            if self.turned[bytes] != 0 {
-                color = color
-                    | (texels << (8 * bytes as u32) | texels.shr_unsigned(32 - 8 * bytes as u32)) & self.turned[bytes];
+        let simd = texels.simd();
+        let mut color = texels;
+        if S::PERMUTES {
+            let words = simd.ints([0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c, 0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c]);
+            color = texels.shuffle_8(words + i32::from_le_bytes(self.picks)) | self.ones;
+        } else if self.turned[0] != -1 {
+            color = texels & self.turned[0] | texels.shuffle_16::<0b10_11_00_01>() & self.turned[2] | self.ones;
+            if self.turned[1] | self.turned[3] != 0 {
+                let left = texels << 8 | texels.shr_unsigned(24);
+                color = color | left & self.turned[1] | left.shuffle_16::<0b10_11_00_01>() & self.turned[3];
             }
         }
-        if self.tint == -1 { color } else { Products::new(color, texels.simd().int(self.tint)).rounded() }
+        if self.tint == -1 { color } else { Products::new(color, simd.int(self.tint)).rounded() }
     }
 }
 
@@ -83,69 +91,105 @@ impl SourceLines<'_> {
     }
 }
 
+/// Some rows of blocks, and their texels.
 pub(super) struct Paint<'a> {
-    pub lines: SourceLines<'a>,
-    pub shade: Shade,
-    pub pixels: Bounds,
-    pub plane: &'a mut Plane,
-    pub prefetcher: &'a mut Prefetcher,
+    lines: SourceLines<'a>,
+    shade: Shade,
+    rows: &'a mut [[Words; SIDE_BLOCKS]],
+    /// The first block of each that counts, and how many do.
+    first_column: usize,
+    columns: usize,
+    /// The lanes that count in each of those columns, and in the first and the last row.
+    column_lanes: [u8; SIDE_BLOCKS],
+    row_lanes: [u8; 2],
+    prefetcher: &'a mut Prefetcher,
     /// Whether the lines are a texture's own, and go on in the next tile.
-    pub continues: bool,
+    continues: bool,
 }
 
-impl BlendLoop for Paint<'_> {
+impl<'a> Paint<'a> {
+    /// `are_own` tells whether the `lines` are a texture's.
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S, formula: impl Combine) {
-        let Self { lines, shade, pixels, plane, prefetcher, continues } = self;
+    pub fn new(
+        lines: SourceLines<'a>,
+        are_own: bool,
+        shade: Shade,
+        pixels: Bounds,
+        plane: &'a mut Plane,
+        prefetcher: &'a mut Prefetcher,
+    ) -> Self {
         let first_column = pixels.low[0] as usize / BLOCK_WIDTH % SIDE_BLOCKS;
         let last_column = pixels.high[0] as usize / BLOCK_WIDTH % SIDE_BLOCKS;
         let first_row = pixels.low[1] as usize / BLOCK_HEIGHT;
         let last_row = pixels.high[1] as usize / BLOCK_HEIGHT;
-        let count = last_column + 1 - first_column;
         let mut column_lanes = [u8::MAX; SIDE_BLOCKS];
-        column_lanes[0] = pixels.lanes_in_column(first_column);
-        column_lanes[count - 1] = pixels.lanes_in_column(last_column);
-        let shades = shade != Shade::NONE;
-        let only_reorders = shade.only_reorders();
-        let is_whole = column_lanes[0] & column_lanes[count - 1] == u8::MAX;
-        let mut start = lines.first_block(pixels) as usize;
-        for (row, blocks) in (first_row..).zip(&mut plane.as_chunks_mut::<SIDE_BLOCKS>().0[first_row..=last_row]) {
-            let lower = &lines.bytes[start..][..count * BLOCK_WIDTH * WORD];
-            let upper = &lines.bytes[start.wrapping_add_signed(lines.pitch)..][..count * BLOCK_WIDTH * WORD];
-            start = start.wrapping_add_signed(2 * lines.pitch);
-            if count > SIDE_BLOCKS / 4 {
-                prefetcher.load_pixels();
-                for line in (1..=TILE_WIDTH * WORD / CACHE_LINE).filter(|_| continues) {
-                    prefetch(lower.as_ptr_range().end.addr() + line * CACHE_LINE - 1);
-                    prefetch(upper.as_ptr_range().end.addr() + line * CACHE_LINE - 1);
-                }
-            }
-            let row_lanes = pixels.lanes_in_row(row);
-            let blocks = &mut blocks[first_column..][..count];
-            let sources = lower.as_chunks().0.iter().zip(upper.as_chunks().0);
-            if only_reorders && row_lanes == u8::MAX {
-                // It writes the blocks at both ends whole, and then gives them back what they had outside.
-                let ends = [simd.load_int(&blocks[0]), simd.load_int(&blocks[count - 1])];
-                for (block, (lower, upper)) in blocks.iter_mut().zip(sources) {
-                    let texels = simd.halves(lower, upper).swap_middle();
-                    let source = if shades { shade.reorder(texels) } else { texels };
-                    *block = formula.combine(source, simd.load_int(block)).words();
-                }
-                for end in 0..if is_whole { 0 } else { 2 } {
-                    let at = end * (count - 1);
-                    blocks[at] =
-                        simd.load_to_update(&blocks[at]).if_else(simd.mask(column_lanes[at]), ends[end]).words();
-                }
-                continue;
-            }
-            for ((block, (lower, upper)), lanes) in blocks.iter_mut().zip(sources).zip(&column_lanes) {
-                let mut source = simd.halves(lower, upper).swap_middle();
-                if shades {
-                    source = apart!(simd.confined(shade.apply(source)));
-                }
-                let old = simd.load_to_update(block);
-                *block = formula.combine(source, old).if_else(simd.mask(lanes & row_lanes), old).words();
-            }
+        column_lanes[0] = lanes_from_column(pixels.low[0]);
+        column_lanes[(last_column - first_column) % SIDE_BLOCKS] &= lanes_up_to_column(pixels.high[0]);
+        Self {
+            lines: SourceLines { first: lines.first_block(pixels) as usize, ..lines },
+            shade,
+            rows: &mut plane.as_chunks_mut().0[first_row..last_row + 1],
+            first_column,
+            columns: last_column + 1 - first_column,
+            column_lanes,
+            row_lanes: [lanes_from_row(pixels.low[1]), lanes_up_to_row(pixels.high[1])],
+            prefetcher,
+            continues: are_own && pixels.high[0] == TILE_WIDTH as i32 - 1,
         }
+    }
+}
+
+impl BlendLoop for &mut Paint<'_> {
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S, formula: impl Combine) {
+        /// With more blocks in a row, those between its ends are worth a loop of their own.
+        const FEW: usize = 4;
+        let Paint { lines, shade, first_column, columns, continues, .. } = *self;
+        let ([mut row_lanes, last_lanes], column_lanes) = (self.row_lanes, &self.column_lanes[..columns]);
+        let (mut start, mut rows_left) = (lines.first, self.rows.len());
+        for blocks in &mut *self.rows {
+            let blocks = &mut blocks[first_column..][..columns];
+            let lower = &lines.bytes[start..].as_chunks().0[..columns];
+            let upper = &lines.bytes[start.wrapping_add_signed(lines.pitch)..].as_chunks().0[..columns];
+            start = start.wrapping_add_signed(2 * lines.pitch);
+            rows_left -= 1;
+            if rows_left == 0 {
+                row_lanes &= last_lanes;
+            }
+            macro_rules! blended {
+                ($column:expr, $old:expr) => {{
+                    let texels = simd.halves(&lower[$column], &upper[$column]).swap_middle();
+                    apart!(simd.confined(formula.combine(shade.apply(texels), $old)))
+                }};
+            }
+            let mut step = 1;
+            if columns > FEW && row_lanes == u8::MAX {
+                self.prefetcher.load_pixels();
+                if continues {
+                    prefetch_next_tile(lower.as_ptr_range().end.addr());
+                    prefetch_next_tile(upper.as_ptr_range().end.addr());
+                }
+                for column in 1..columns - 1 {
+                    blocks[column] = blended!(column, simd.load_int(&blocks[column])).words();
+                }
+                step = columns - 1;
+            }
+            let mut column = 0;
+            while column < columns {
+                let old = simd.load_to_update(&blocks[column]);
+                blocks[column] =
+                    blended!(column, old).if_else(simd.mask(column_lanes[column] & row_lanes), old).words();
+                column += step;
+            }
+            row_lanes = u8::MAX;
+        }
+    }
+}
+
+/// From the address at which a line of this tile ends.
+#[inline(always)]
+fn prefetch_next_tile(end: usize) {
+    for line in 0..TILE_WIDTH * WORD / CACHE_LINE {
+        prefetch(end + (line + 1) * CACHE_LINE - 1);
     }
 }
