@@ -31,7 +31,8 @@ pub(crate) struct Framebuffer {
 impl Framebuffer {
     /// The colours, and then the depth.
     pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
-        self.colors.iter().chain([&self.depth]).flatten()
+        // Every draw goes through this often, and `flatten` costs several times as much.
+        self.colors.iter().filter_map(Option::as_ref).chain(&self.depth)
     }
 
     pub fn whole(&self) -> Rect {

@@ -29,7 +29,7 @@ fn streams<'d>(draw: &Draw<'d>) -> impl Iterator<Item = &'d Stream> + use<'d> {
 }
 
 fn bindings<'d>(draw: &Draw<'d>) -> impl Iterator<Item = &'d Binding> + use<'d> {
-    draw.textures.vertex.iter().chain(draw.textures.fragment).flatten()
+    draw.textures.vertex.iter().chain(draw.textures.fragment).filter_map(Option::as_ref)
 }
 
 fn levels(binding: &Binding) -> Range<u32> {

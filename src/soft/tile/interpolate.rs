@@ -10,6 +10,7 @@ use super::TileRun;
 use super::batch::Batch;
 use super::cells::Cell;
 use super::coords::PixelCoords;
+use super::cover::Fragment;
 use super::equation::PlaneEquation;
 use super::interpolants::{BASES, COEFFICIENT_BYTES, Coefficients, Interpolants, OnScreen, spread, spread_word};
 use crate::csir::BuiltIn;
@@ -86,12 +87,7 @@ pub(super) fn smooth<S: Lanes>(
                     |vector| coords.centres(simd, fragments[vector].block)
                 )));
             } else {
-                mixed.by_pixels(
-                    &pipeline.smooth_rows,
-                    count,
-                    #[inline(always)]
-                    |vector, lane| coords.pixel(simd, fragments[vector].block, lane),
-                );
+                mixed.by_pixels(&pipeline.smooth_rows, count, coords, &fragments.as_chunks().0[0]);
             }
         }
     }
@@ -205,14 +201,14 @@ impl<S: Lanes> Mixed<'_, S> {
             let rows = [rows.row(targets[0]), rows.row(targets[1]), rows.row(targets[2]), rows.row(targets[3])];
             if first == 0 {
                 for vector in 0..self.vectors.min(VECTORS) {
-                    let terms = of_quads(simd, records.get(vector));
+                    let terms = of_quads(simd, records.get(vector), 0);
                     ws.set(vector, simd.float(1.0) / in_quads(&terms, 0).at(centres(vector)));
                 }
             }
             macro_rules! fill {
                 ($numbers:expr) => {
                     for vector in 0..self.vectors.min(VECTORS) {
-                        let (terms, centres) = (of_quads(simd, records.get(vector)), centres(vector));
+                        let (terms, centres) = (of_quads(simd, records.get(vector), 0), centres(vector));
                         for at in $numbers {
                             let rise = in_quads(&terms, at).at(centres);
                             rows[at].set(vector, rise.mul_add(ws.get(simd, vector), in_halves(terms[BASES], at)));
@@ -229,22 +225,38 @@ impl<S: Lanes> Mixed<'_, S> {
         }
     }
 
-    /// `place` gives the column and the row of one lane of a vector, in every lane.
     #[inline(always)]
-    fn by_pixels(&mut self, targets: &[RowId], count: usize, place: impl Fn(usize, usize) -> [F32<S>; 2] + Copy) {
+    fn by_pixels(&mut self, targets: &[RowId], count: usize, coords: &PixelCoords, fragments: &[Fragment; VECTORS]) {
         let (simd, mut first) = (self.simd, 0);
         while first < count {
             // Eight numbers at once need more registers than narrow instruction sets have.
             if S::IS_WIDE && count - first > HALF {
-                first += apart!(simd.confined(self.some_by_pixels::<2>(targets, first, place)));
+                first += apart!(simd.confined(self.some_by_pixels::<2>(
+                    targets,
+                    first,
+                    #[inline(always)]
+                    |vector, lane| coords.pixel(simd, fragments[vector].block, lane)
+                )));
             } else {
-                first += apart!(simd.confined(self.some_by_pixels::<1>(targets, first, place)));
+                first += apart!(simd.confined(self.some_by_pixels::<1>(
+                    targets,
+                    first,
+                    #[inline(always)]
+                    |vector, lane| {
+                        let [x, y] = coords.centres(simd, fragments[vector].block);
+                        // Lanes in one column, or in one row, share a shuffle.
+                        [in_halves(x, lane & 1), in_halves(y, lane & 2)]
+                    }
+                )));
             }
         }
     }
 
     /// Works out four or eight numbers from the `first` on for one pixel at a time, and then turns them into rows. Gives
     /// how many that was.
+    ///
+    /// `place` gives the column and the row of one lane of a vector. With eight numbers they fill the vector. With four,
+    /// each half has those of that lane of its own quad.
     #[inline(always)]
     fn some_by_pixels<const HALVES: usize>(
         &mut self,
@@ -258,20 +270,25 @@ impl<S: Lanes> Mixed<'_, S> {
         for vector in 0..self.vectors.min(VECTORS) {
             let (pixels, mut firsts): (Records<S>, _) = (records.get(vector), [simd.int(0); HALF]);
             for lane in 0..HALF {
-                let left = side_by_side(simd, pixels.at(lane)).at(place(vector, lane)).as_int();
-                let right = side_by_side(simd, pixels.at(lane + HALF)).at(place(vector, lane + HALF)).as_int();
-                firsts[lane] = left.low_halves(right);
-                rises.row(lane as RowId).set(vector, firsts[lane].as_float());
                 if HALVES == 2 {
+                    let left = side_by_side(simd, pixels.at(lane)).at(place(vector, lane)).as_int();
+                    let right = side_by_side(simd, pixels.at(lane + HALF)).at(place(vector, lane + HALF)).as_int();
+                    firsts[lane] = left.low_halves(right);
                     rises.row((HALF + lane) as RowId).set(vector, left.high_halves(right).as_float());
+                } else {
+                    let [start, step_x, step_y, _] = of_quads(simd, pixels, lane);
+                    firsts[lane] = PlaneEquation { start, step_x, step_y }.at(place(vector, lane)).as_int();
                 }
+                rises.row(lane as RowId).set(vector, firsts[lane].as_float());
             }
             if first == 0 {
                 ws.set_int(vector, transpose(firsts)[0]);
             }
         }
-        for vector in 0..if first == 0 { self.vectors.min(VECTORS) } else { 0 } {
-            ws.set(vector, simd.float(1.0) / ws.get(simd, vector));
+        if first == 0 {
+            for vector in 0..self.vectors.min(VECTORS) {
+                ws.set(vector, simd.float(1.0) / ws.get(simd, vector));
+            }
         }
 
         let (mut rows, targets) = ([ws; WIDTH], &targets[first..][..HALVES * HALF]);
@@ -299,10 +316,10 @@ impl<S: Lanes> Mixed<'_, S> {
     }
 }
 
-/// The coefficients of four numbers, with each quad's own in its half.
+/// The coefficients of four numbers. Each half has those of this `lane` of its quad.
 #[inline(always)]
-fn of_quads<S: Lanes>(simd: S, records: Records<S>) -> [F32<S>; 4] {
-    let (left, right) = (records.at(0).as_chunks().0, records.at(HALF).as_chunks().0);
+fn of_quads<S: Lanes>(simd: S, records: Records<S>, lane: usize) -> [F32<S>; 4] {
+    let (left, right) = (records.at(lane).as_chunks().0, records.at(lane + HALF).as_chunks().0);
     let mut terms = [simd.float(0.0); 4];
     for at in 0..4 {
         terms[at] = simd.halves(&left[2 * at], &right[2 * at]).as_float();
@@ -401,10 +418,7 @@ fn at_centroids<S: Lanes>(
             &pipeline.centroid_rows,
             first,
             #[inline(always)]
-            |vector, lane| [
-                simd.float(f32::from_bits(xs.words(vector)[lane])),
-                simd.float(f32::from_bits(ys.words(vector)[lane]))
-            ]
+            |vector, lane| [in_halves(xs.get(simd, vector), lane), in_halves(ys.get(simd, vector), lane)]
         )));
     }
 }

@@ -84,7 +84,8 @@ fn load<S: Lanes>(job: &Job<S>, columns: &Columns<S>, strip: Strip) {
                         2 => bytes::split_short(halves[0], &fields),
                         _ => bytes::split_four(halves, reader == Reader::Srgb),
                     };
-                    for slot in 0..if size == 1 { 1 } else { 4 } {
+                    let count = if size == 1 { 1 } else { slots.len() };
+                    for slot in 0..count {
                         decoded(job, row).set_int(slot, slots[slot]);
                     }
                 }
