@@ -12,6 +12,9 @@ use crate::backend::Filter;
 use crate::csir::Dimension;
 use crate::soft::simd::{Lanes, SharedRow, apart};
 
+/// Whether the usual taps have code of their own. The plain kernel archive's budget has no room for it.
+const SPECIALISES_TAPS: bool = cfg!(any(not(optimized_for_size), feature = "gles"));
+
 /// What taps read: the image or its copy.
 struct Source<'a> {
     footprint: Footprint,
@@ -57,13 +60,20 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, off
     let plan = Plan::new(job, detail);
     let mut taps = 1 + u32::from(plan.blends);
     let is_flat = lookup.dimension == Dimension::D2 && !lookup.arrayed && !coordinates::need_adjusting(job, &plan);
-    if is_flat && upright_tap(job, &plan, texels.bytes, offsets) {
+    if SPECIALISES_TAPS && is_flat && upright_tap(job, &plan, texels.bytes, offsets) {
         taps = 1;
     } else if is_flat && lookup.offset == [0; 3] {
         // The usual look-up has code of its own, without the tests for all that it lacks.
         let mut source = Source::new(texture, plan.filter, texels, offsets);
         let point = Point { offset: [0; 2], ..Point::plain(job) };
-        apart!(simd.confined(source.tap_in_place(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None)));
+        if SPECIALISES_TAPS {
+            apart!(simd.confined({
+                let extent = Extent::new(job, plan.levels, 0, source.levels);
+                source.tap_in_place(job, &point, &extent, None)
+            }));
+        } else {
+            source.tap(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None);
+        }
         if plan.blends {
             let (extent, mix) = (Extent::new(job, plan.levels, 1, source.levels), job.note(Note::NextShare));
             let (point, mut source) = (point, Source { ..source });
