@@ -72,6 +72,8 @@ impl ChannelEquation {
     pub const KEEP: Self = Self { source: Factor::ZERO, destination: Factor::ONE, operation: BlendEquation::Add };
 
     /// For red, green, blue and alpha. A channel that `layout` lacks is replaced, which costs least.
+    // Inlined into a loop, it gets to branch on the constants of a blend that is absent, which valgrind reports.
+    #[inline(never)]
     pub fn for_channels(blend: Option<&Blend>, mask: ColorMask, layout: &TexelLayout) -> [Self; 4] {
         let mut equations = [Self::REPLACE; 4];
         for (channel, equation) in equations.iter_mut().enumerate() {
