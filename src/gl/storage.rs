@@ -92,10 +92,10 @@ impl Gl<'_> {
         }
         let region = within(place, region);
         Ok(self.device.write_image(place.image, &region, &mut |image, buffers| {
-            let rows = image.rows(region);
-            let bytes = image.bytes_mut();
-            for (number, row) in (0..).zip(rows) {
-                write(number / region.height, number % region.height, &mut bytes[row], buffers);
+            for layer in 0..region.layers {
+                let rows = image.rows(Region { layer: region.layer + layer, layers: 1, ..region });
+                let bytes = image.bytes_mut();
+                rows.enumerate().for_each(|(number, row)| write(layer, number as u32, &mut bytes[row], buffers));
             }
         })?)
     }

@@ -35,6 +35,8 @@ pub(crate) struct Converter {
     level: Level,
     from: TexelLayout,
     to: TexelLayout,
+    /// Whether both layouts are the same.
+    copies: bool,
     /// Whether the channels go through their values. Otherwise they only move.
     recodes: bool,
     /// One for each channel and for stencil, at most.
@@ -57,7 +59,8 @@ impl Converter {
         let exponent = has_exponent.then_some(TexelLayout::EXPONENT);
         let mut constant = bits_of(to.channels.into_iter().chain([to.stencil, exponent])).map(|used| !used);
         constant.as_mut_bytes()[to.bytes.into()..].fill(0);
-        let mut converter = Self { level, from, to, recodes, moves: [Move::default(); 5], constant, stays: None };
+        let moves = [Move::default(); 5];
+        let mut converter = Self { level, from, to, copies: from == to, recodes, moves, constant, stays: None };
         if !recodes {
             shared().for_each(|(from, to)| converter.add_move(from, to));
             converter.add_missing_alpha();
@@ -103,7 +106,7 @@ impl Converter {
         let texels = (from.len() / from_size).min(to.len() / to_size);
         let from = &from[..texels * from_size];
         let to = &mut to[..texels * to_size];
-        if self.from == self.to {
+        if self.copies {
             to.copy_from_slice(from);
         } else {
             self.level.dispatch(ConvertRow { converter: self, from, to });
