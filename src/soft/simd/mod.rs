@@ -14,6 +14,11 @@
 mod bytecode;
 pub(crate) mod encoder;
 mod gather;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon"),
+    all(target_arch = "x86_64", target_feature = "sse2")
+))]
+mod intrinsics;
 mod lanes;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;

@@ -6,6 +6,7 @@ use core::arch::aarch64::*;
 
 use zerocopy::transmute;
 
+use super::intrinsics::{cast, methods};
 use super::{Lanes, VECTORS, Words};
 
 /// A vector is two 128-bit registers, of which there are 32.
@@ -13,25 +14,6 @@ use super::{Lanes, VECTORS, Words};
 pub(crate) struct Neon;
 
 type Halves = [uint32x4_t; 2];
-
-/// The same bits, as another type of register.
-macro_rules! cast {
-    ($value:expr) => {
-        core::mem::transmute($value)
-    };
-}
-
-/// Defines methods whose bodies use intrinsics.
-macro_rules! methods {
-    ($(fn $name:ident$(<const $constant:ident>)?($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*) => {$(
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        #[allow(unused_unsafe, clippy::missing_transmute_annotations, clippy::useless_transmute)]
-        fn $name$(<const $constant: i32>)?(self, $($operand: $ty),*) -> $result {
-            // SAFETY: the target has the instructions, and any bits are valid in any register type.
-            unsafe { $body }
-        }
-    )*};
-}
 
 /// Defines operations by what they do to each half, seen as a `$register`.
 macro_rules! each_half {

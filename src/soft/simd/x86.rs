@@ -7,6 +7,7 @@ use core::arch::x86_64::*;
 
 use zerocopy::transmute;
 
+use super::intrinsics::{cast, methods};
 use super::{I32, Lanes, Words};
 
 /// A vector is two 128-bit registers.
@@ -40,13 +41,6 @@ impl Avx2 {
             && unsafe { _xgetbv(0) } & XMM_YMM_STATE == XMM_YMM_STATE;
         present.then_some(Self(()))
     }
-}
-
-/// The same bits, as another type of register.
-macro_rules! cast {
-    ($value:expr) => {
-        core::mem::transmute($value)
-    };
 }
 
 /// Defines the operations that are one intrinsic in SSE2, on each half, and one in AVX2.
@@ -122,18 +116,6 @@ macro_rules! common {
             transmute!(a)
         }
     };
-}
-
-/// Defines methods whose bodies use intrinsics.
-macro_rules! methods {
-    ($(fn $name:ident$(<const $constant:ident>)?($($operand:ident: $ty:ty),*) -> $result:ty $body:block)*) => {$(
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        #[allow(unused_unsafe, clippy::missing_transmute_annotations, clippy::useless_transmute)]
-        fn $name$(<const $constant: i32>)?(self, $($operand: $ty),*) -> $result {
-            // SAFETY: `self` proves that the instructions exist, and any bits are valid in any register type.
-            unsafe { $body }
-        }
-    )*};
 }
 
 macro_rules! sse2 {
