@@ -31,7 +31,7 @@ pub(crate) struct Framebuffer {
 impl Framebuffer {
     /// The colours, and then the depth.
     pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
-        // Every draw goes through this often, and `flatten` costs several times as much.
+        // Every draw goes through this often, and a chain under `flatten` is not inlined.
         self.colors.iter().filter_map(Option::as_ref).chain(&self.depth)
     }
 
