@@ -54,12 +54,13 @@ impl Budget {
     }
 }
 
-/// One thread's share of the counting, which seldom touches the shared count.
+/// One thread's share of the counting. It takes the work in slices, and touches the shared count only between them.
 pub(super) struct Meter<'a> {
-    budget: &'a Budget,
-    unreported: u64,
-    /// What was left at the last report.
-    left: u64,
+    budget: Option<&'a Budget>,
+    /// What is left of this slice. Whoever takes it below 0 must [`settle`](Self::settle).
+    pub fuel: i64,
+    /// What that started as.
+    granted: i64,
     relaxed_at: u64,
 }
 
@@ -67,46 +68,54 @@ impl<'a> Meter<'a> {
     /// A millisecond of work at most.
     const REPORT_EVERY: u64 = 1 << 22;
 
+    /// For a program without loops, which nobody pays for.
+    pub const FREE: Self = Self { budget: None, fuel: i64::MAX, granted: i64::MAX, relaxed_at: 0 };
+
     pub fn new(budget: &'a Budget) -> Self {
-        let left = budget.limit.saturating_sub(budget.spent());
-        Self { budget, unreported: 0, left, relaxed_at: budget.relaxed_at.load(Ordering::Relaxed) }
+        let fuel = Self::slice(budget, budget.spent());
+        Self { budget: Some(budget), fuel, granted: fuel, relaxed_at: budget.relaxed_at.load(Ordering::Relaxed) }
+    }
+
+    /// The most work to do without a report, once so much is `spent`.
+    fn slice(budget: &Budget, spent: u64) -> i64 {
+        budget.limit.saturating_sub(spent).min(Self::REPORT_EVERY).cast_signed() - 1
     }
 
     #[inline(always)]
     pub fn charge(&mut self, work: u64) {
-        self.unreported += work;
-        if self.unreported >= Self::REPORT_EVERY {
+        self.fuel -= work.cast_signed();
+        self.settle();
+    }
+
+    /// Takes the next slice if this one is used up.
+    #[inline(always)]
+    pub fn settle(&mut self) {
+        if self.fuel < 0 {
             self.report();
         }
     }
 
     #[inline(always)]
-    pub fn left(&self) -> u64 {
-        self.left.saturating_sub(self.unreported)
-    }
-
-    /// The most work to do before the next charge.
-    #[inline(always)]
-    pub fn slice(&self) -> u64 {
-        self.left().min(Self::REPORT_EVERY)
-    }
-
-    #[inline(always)]
     pub fn is_spent(&self) -> bool {
-        self.unreported >= self.left
+        self.fuel < 0
     }
 
     /// Fails the frame.
     #[cold]
     pub fn fail(&self, cause: Error) {
-        self.budget.failure.lock().get_or_insert(cause);
+        if let Some(budget) = self.budget {
+            budget.failure.lock().get_or_insert(cause);
+        }
     }
 
     #[cold]
+    #[inline(never)]
     fn report(&mut self) {
-        let (budget, work) = (self.budget, core::mem::take(&mut self.unreported));
+        let Some(budget) = self.budget else { return };
+        let work = self.granted.abs_diff(self.fuel);
         let spent = budget.spent.fetch_add(work, Ordering::Relaxed) + work;
-        self.left = budget.limit.saturating_sub(spent);
+        self.fuel = Self::slice(budget, spent);
+        self.granted = self.fuel;
         let now = || budget.platform.nanoseconds().unwrap_or(spent / WORK_PER_NANOSECOND);
         // Light work reads no clock, however often it comes.
         let has_worked = work >= Self::REPORT_EVERY || spent % Self::REPORT_EVERY < work;

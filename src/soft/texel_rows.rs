@@ -100,10 +100,10 @@ impl RowLayout {
             with_size!(simd, size, [1, 2, 4, 8] else 16, |size| {
                 let planes = &mut planes[..size.div_ceil(4)];
                 for (row, pair) in band.chunks_exact(BLOCK_HEIGHT * pitch).take(SIDE_BLOCKS).enumerate() {
-                    let (lower, upper) = (&pair[start..][..len], &pair[pitch..][start..][..len]);
-                    for strip in 0..(len / (WIDTH * size)).min(STRIPS) {
-                        let at = strip * WIDTH * size;
-                        load_strip(simd, size, [&lower[at..], &upper[at..]], planes, row, strip);
+                    let lower = pair[start..][..len].chunks_exact(WIDTH * size);
+                    let upper = pair[pitch..][start..][..len].chunks_exact(WIDTH * size);
+                    for (strip, (lower, upper)) in (0..STRIPS).zip(lower.zip(upper)) {
+                        load_strip(simd, size, [lower, upper], planes, row, strip);
                     }
                 }
                 for (row, strip) in window.cut_strips(size, band.len()) {
@@ -125,10 +125,10 @@ impl RowLayout {
                 let planes = &planes[..size.div_ceil(4)];
                 for (row, pair) in band.chunks_exact_mut(BLOCK_HEIGHT * pitch).take(SIDE_BLOCKS).enumerate() {
                     let (lower, upper) = pair.split_at_mut(pitch);
-                    let (lower, upper) = (&mut lower[start..][..len], &mut upper[start..][..len]);
-                    for strip in 0..(len / (WIDTH * size)).min(STRIPS) {
-                        let at = strip * WIDTH * size;
-                        store_strip(simd, size, planes, row, strip, [&mut lower[at..], &mut upper[at..]]);
+                    let lower = lower[start..][..len].chunks_exact_mut(WIDTH * size);
+                    let upper = upper[start..][..len].chunks_exact_mut(WIDTH * size);
+                    for (strip, (lower, upper)) in (0..STRIPS).zip(lower.zip(upper)) {
+                        store_strip(simd, size, planes, row, strip, [lower, upper]);
                     }
                 }
                 for (row, strip) in window.cut_strips(size, band.len()) {

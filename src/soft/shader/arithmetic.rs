@@ -77,9 +77,8 @@ impl Graph<'_> {
     fn float_to_unsigned(&mut self, a: Id) -> Built {
         let small = self.unary(ToInt, a)?;
         let excess = self.with(Add, a, (-TWO_TO_THE_31).to_bits())?;
+        let excess = self.with(Max, excess, 0)?;
         let excess = self.unary(ToInt, excess)?;
-        let fits = self.with(Less, a, TWO_TO_THE_31.to_bits())?;
-        let excess = self.binary(NotAnd, fits, excess)?;
         self.binary(Or, small, excess)
     }
 

@@ -208,11 +208,18 @@ impl Assembler<'_, '_> {
         {
             lookup.follows = before.sampler == lookup.sampler;
         }
-        let call = Call { routine, ids: OperandIds::new(arguments, results), array };
         let mut instruction = Instruction::new(CALL, [None; 2]);
         instruction.action.target = self.calls.len() as u32;
-        self.calls.push(call)?;
+        self.calls.push(Call { routine, ids: OperandIds::new(arguments, results), array, series: 0 })?;
         self.cost = self.cost.saturating_add(routine.cost());
+        if let (Routine::Texture(_), Some(before)) = (routine, self.code[self.barrier..].last())
+            && before.action.opcode == CALL
+            && let first @ Call { routine: Routine::Texture(_), .. } = &mut self.calls[before.action.target as usize]
+            && usize::from(first.series) + 1 < Call::LONGEST_SERIES
+        {
+            first.series += 1;
+            return Ok(());
+        }
         self.emit(instruction)
     }
 

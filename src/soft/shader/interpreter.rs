@@ -87,12 +87,12 @@ fn interpret<S: Lanes>(simd: S, run: &mut Run, span: usize, mut position: usize)
     // Each stretch has a new decoder. One that lived through calls would not stay in registers.
     while let Some(decoder) =
         Decoder::new(simd, &run.program.bytecode, position, run.rows, span, run.resources.prepared)?
-        && let Some(stop) = (Interpreter { accumulator: [simd.float(0.0); VECTORS], decoder }).run(&mut run.fuel.left)
+        && let Some(stop) = (Interpreter { accumulator: [simd.float(0.0); VECTORS], decoder }).run(&mut run.meter.fuel)
     {
         if stop.call.is_some() {
             return Ok(stop);
         }
-        run.fuel.check()?;
+        run.refuel()?;
         position = stop.next;
     }
     Ok(Stop::END)

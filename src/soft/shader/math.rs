@@ -116,7 +116,11 @@ pub(super) fn exp2<V: Value>(x: V) -> V {
     let x = x.with(Max, -127.0).with(Min, 128.0);
     let whole = x.with(Add, ROUNDER);
     let fraction = x.binary(Sub, whole.with(Sub, ROUNDER));
-    let power = polynomial(fraction, [1.326_470_8e-3, 9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0]);
+    // One sum, since machine code has only three values in registers.
+    let mut power = x.float(1.326_470_8e-3);
+    for coefficient in [9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0] {
+        power = power.ternary(MulAdd, fraction, x.float(coefficient));
+    }
     power.binary(IntAdd, whole.shifted(ShiftLeft, MANTISSA_BITS))
 }
 

@@ -44,7 +44,7 @@ use interpreter::Program;
 pub(crate) use invocation::{Invocation, LentTexture};
 use pattern::TintPattern;
 use routine::Routine;
-use run::{Fuel, Halt, Run};
+use run::{Halt, Run};
 
 use super::budget::Meter;
 use super::simd::encoder::Encoding;
@@ -278,8 +278,8 @@ impl Shader {
     fn run_prologue(&self, level: Level, workspace: &mut Workspace, blocks: Blocks, prepared: &mut [u32]) {
         let layout = &self.layout;
         let resources = &Resources { prepared, blocks, textures: Textures::NONE };
-        let (program, fuel) = (&self.prologue, Fuel::FREE);
-        let mut run = Run { program, rows: &mut workspace.rows, resources, tables: &self.tables, active: 1, fuel };
+        let (program, meter) = (&self.prologue, &mut { Meter::FREE });
+        let mut run = Run { program, rows: &mut workspace.rows, resources, tables: &self.tables, active: 1, meter };
         let ended = level.dispatch(&mut run);
         // The body needs the same rows and words, and so reports that they are missing.
         let Ok(()) = ended else { return };
@@ -308,16 +308,12 @@ impl Shader {
             ));
         }
         let mut run =
-            Run { program: &self.body, rows, resources, tables: &self.tables, active, fuel: Fuel::new(meter) };
+            Run { program: &self.body, rows, resources, tables: &self.tables, active, meter };
         let ended = match &self.body.jit {
-            Some(jit) if jit.suits(simd) => {
-                let (jit, run) = (&**jit, &mut run);
-                apart!(simd.outlined_on(run, jit.run(simd, run)))
-            }
+            Some(jit) if jit.suits(simd) => jit.run(simd, &mut run),
             _ if self.body.bytecode.payloads().len() == 0 => Ok(()),
             _ => simd.enter(&mut run),
         };
-        run.fuel.close();
         match (ended, self.overrun) {
             (Ok(()), Some(row)) if lanes_with_bit(simd, &rows[usize::from(row)], 0) & real != 0 => {
                 meter.fail(Error::LoopRounds);

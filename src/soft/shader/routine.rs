@@ -10,6 +10,7 @@ use crate::soft::simd::{Lanes, OperandIds, Operands, Row, RowId, VectorRange, Wo
 use crate::soft::texture::Lookup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(super) enum Routine {
     Sin,
     Cos,
@@ -62,9 +63,14 @@ pub(super) struct Call {
     pub ids: OperandIds,
     /// The rows of the variable that it loads or stores.
     pub array: Range<RowId>,
+    /// So many look-ups come directly after this one, and have no instruction of their own.
+    pub series: u8,
 }
 
 impl Call {
+    /// A longer series would take the rows out of the cache.
+    pub const LONGEST_SERIES: usize = 16;
+
     /// For any but a look-up. This only chooses: each routine has a frame of its own.
     #[inline(never)]
     pub fn run<S: Lanes>(

@@ -7,7 +7,7 @@
 use super::alu::Alu;
 use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, Step};
 use super::graph::{Built, Graph, Id, Kind};
-use super::routine::Routine;
+use super::routine::{Call, Routine};
 use super::table::FORMS;
 use crate::mem::List;
 use crate::soft::simd::encoder::Encoding;
@@ -138,15 +138,13 @@ impl<'s> Part<'_, 's> {
 
     /// The `first` look-up, and those after it whose arguments can be computed before it.
     fn series(&self, first: Id, anchors: &[Option<Id>]) -> impl Iterator<Item = Id> {
-        /// More would take the rows out of the cache.
-        const LONGEST: usize = 16;
         let graph = self.graph;
         (first.0..graph.nodes.len() as u32)
             .map(Id)
             .take_while(move |&id| graph.node(id).block == graph.node(first).block)
             .filter(|&id| self.is_look_up(id))
             .take_while(move |&id| graph.operands(id).iter().all(|operand| anchors[operand.index()] < Some(first)))
-            .take(LONGEST)
+            .take(Call::LONGEST_SERIES)
     }
 
     /// Which nodes are put off until their first user.

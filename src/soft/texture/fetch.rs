@@ -49,23 +49,21 @@ pub(super) fn size<S: Lanes>(job: &Job<S>) {
 
 /// Gives zeros outside the texture.
 #[inline(always)]
-pub(super) fn fetch<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
+pub(super) fn fetch<S: Lanes>(job: &Job<S>, offsets: &mut Offsets) {
     let (simd, outside) = (job.simd, job.note(Note::Mix));
     let mut any_outside = false;
     let is_upright = match upright_level(job) {
         Some(level) => {
             let offsets = &mut *offsets;
-            apart!(simd.outlined_on(job, upright::fetch(job, level, texels, offsets)))
+            apart!(simd.outlined_on(job, upright::fetch(job, level, offsets)))
         }
         None => false,
     };
     if !is_upright {
         any_outside = apart!(simd.confined(note_offsets(job, offsets)));
-        read::tap(job, Footprint::One, texels, offsets, None);
+        read::tap(job, Footprint::One, job.texels.bytes, offsets, None);
     }
-    if job.is_incomplete() {
-        job.complete();
-    }
+    job.complete();
     for position in (0..4).filter(|&position| any_outside && job.operands.wants(position)) {
         let result = job.operands.result(position);
         for vector in job.vectors() {

@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use super::{Lookup, Texture};
+use super::{Lookup, Texels, Texture};
 use crate::csir::Scalar;
-use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow};
+use crate::soft::simd::{Lanes, Operands, Row, SharedArray, SharedRow, apart};
 
 /// What a row of the scratch holds. Some are the first of several.
 #[derive(Clone, Copy)]
@@ -63,6 +63,7 @@ pub(super) fn divide(scratch: &mut Scratch) -> (SharedArray<'_, NOTES>, &mut Off
 pub(super) struct Job<'a, S> {
     pub simd: S,
     pub texture: &'a Texture,
+    pub texels: Texels<'a>,
     pub lookup: &'a Lookup,
     pub operands: Operands<'a>,
     notes: SharedArray<'a, NOTES>,
@@ -76,6 +77,7 @@ impl<'a, S: Lanes> Job<'a, S> {
     pub fn new(
         simd: S,
         texture: &'a Texture,
+        texels: Texels<'a>,
         lookup: &'a Lookup,
         operands: Operands<'a>,
         notes: SharedArray<'a, NOTES>,
@@ -90,7 +92,7 @@ impl<'a, S: Lanes> Job<'a, S> {
                 slots[slot] = notes.row(Note::Slots as usize + slot);
             }
         }
-        Self { simd, texture, lookup, operands, notes, slots }
+        Self { simd, texture, texels, lookup, operands, notes, slots }
     }
 
     #[inline(always)]
@@ -124,15 +126,17 @@ impl<'a, S: Lanes> Job<'a, S> {
         self.nth_note(Note::Words, word % 4 * 4 + corner)
     }
 
-    /// Whether [`complete`](Self::complete) has anything to do.
-    #[inline(always)]
-    pub fn is_incomplete(&self) -> bool {
-        self.texture.indirect_results & self.operands.wanted_results() != 0
-    }
-
     /// Fills the results that the reader did not.
     #[inline(always)]
     pub fn complete(&self) {
+        let (simd, job) = (self.simd, self);
+        if self.texture.indirect_results & self.operands.wanted_results() != 0 {
+            apart!(simd.outlined_on(job, job.fill_indirect_results()));
+        }
+    }
+
+    #[inline(always)]
+    fn fill_indirect_results(&self) {
         let simd = self.simd;
         for position in (0..4).filter(|&position| self.operands.wants(position)) {
             let (slot, result) = (self.texture.slots[position], self.operands.result(position));

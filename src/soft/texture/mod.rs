@@ -110,6 +110,7 @@ pub(crate) enum Detail {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(crate) enum Query {
     /// Takes coordinates, a depth to compare with for a shadow texture, and what the detail needs.
     Sample(Detail),
@@ -199,17 +200,20 @@ impl Textures<'_> {
     pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) -> u32 {
         let Some(texture) = lookup.texture(self.units) else {
             for position in 0..4 {
-                apart!(simd.confined(operands.fill_result(position, simd.float(0.0))));
+                apart!(simd.outlined(operands.fill_result(position, simd.float(0.0))));
             }
             return FIXED_COST;
         };
         let (notes, offsets) = job::divide(scratch);
-        let job = &Job::new(simd, texture, lookup, operands, notes);
-        let texels = self.images.texels(texture);
+        let job = &Job::new(simd, texture, self.images.texels(texture), lookup, operands, notes);
         let taps = match lookup.query {
-            Query::Sample(detail) => sample::sample(job, detail, texels, offsets),
+            Query::Sample(_) if sample::is_one_tap(job) => {
+                sample::one_tap(job, offsets);
+                1
+            }
+            Query::Sample(detail) => apart!(simd.outlined_on(job, sample::sample(job, detail, offsets))),
             Query::Fetch => {
-                apart!(simd.outlined_on(job, fetch::fetch(job, texels.bytes, offsets)));
+                apart!(simd.outlined_on(job, fetch::fetch(job, offsets)));
                 1
             }
             Query::Size => {

@@ -7,8 +7,8 @@ use super::coordinates::{self, Point};
 use super::detail::{Extent, Levels, Plan};
 use super::job::{Job, Note, Offsets};
 use super::unit::Level;
-use super::{Detail, Texels, Texture, cube, read, upright};
-use crate::backend::Filter;
+use super::{Detail, Lookup, cube, read, upright};
+use crate::backend::{Filter, Wrap};
 use crate::csir::Dimension;
 use crate::soft::simd::{Lanes, SharedRow, apart};
 
@@ -25,7 +25,8 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    fn new(texture: &'a Texture, filter: Filter, texels: Texels<'a>, offsets: &'a mut Offsets) -> Self {
+    fn new<S: Lanes>(job: &Job<'a, S>, filter: Filter, offsets: &'a mut Offsets) -> Self {
+        let &Job { texture, texels, .. } = job;
         let footprint = if filter == Filter::Linear { Footprint::Four } else { Footprint::One };
         match texels.copy.filter(|_| filter == Filter::Linear) {
             None => Self { footprint, levels: &texture.levels, bytes: texels.bytes, offsets },
@@ -53,18 +54,51 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Whether a look-up is one tap in the first level of a 2D texture, whatever its arguments are.
+#[inline(always)]
+pub(super) fn is_one_tap<S: Lanes>(job: &Job<S>) -> bool {
+    let Lookup { dimension, arrayed, offset, .. } = job.lookup;
+    SPECIALISES_TAPS
+        && *dimension == Dimension::D2
+        && !arrayed
+        && job.texture.takes_one_tap
+        && (offset[..2] == [0; 2] || job.texture.sampler.wrap[..2] == [Wrap::ClampToEdge; 2])
+}
+
+/// Takes such a look-up, which needs no [`Plan`].
+#[inline(always)]
+pub(super) fn one_tap<S: Lanes>(job: &Job<S>, offsets: &mut Offsets) {
+    let (simd, filter) = (job.simd, job.texture.sampler.magnify);
+    if !(upright::is_likely(job) && try_upright(job, &job.texture.levels[0], filter, offsets)) {
+        macro_rules! tap {
+            ($filter:expr) => {
+                apart!(simd.outlined_on(job, {
+                    let mut source = Source::new(job, $filter, offsets);
+                    let extent = Extent::new(job, Levels::Shared(0), 0, source.levels);
+                    source.tap_in_place(job, &Point::plain(job), &extent, None)
+                }))
+            };
+        }
+        match filter {
+            Filter::Nearest => tap!(Filter::Nearest),
+            Filter::Linear => tap!(Filter::Linear),
+        }
+    }
+    job.complete();
+}
+
 /// Gives about how many taps it took.
 #[inline(always)]
-pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, offsets: &mut Offsets) -> u32 {
-    let &Job { simd, texture, lookup, .. } = job;
+pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, offsets: &mut Offsets) -> u32 {
+    let &Job { simd, lookup, .. } = job;
     let plan = Plan::new(job, detail);
     let mut taps = 1 + u32::from(plan.blends);
     let is_flat = lookup.dimension == Dimension::D2 && !lookup.arrayed && !coordinates::need_adjusting(job, &plan);
-    if SPECIALISES_TAPS && is_flat && upright_tap(job, &plan, texels.bytes, offsets) {
+    if SPECIALISES_TAPS && is_flat && upright_tap(job, &plan, offsets) {
         taps = 1;
     } else if is_flat && lookup.offset == [0; 3] {
         // The usual look-up has code of its own, without the tests for all that it lacks.
-        let mut source = Source::new(texture, plan.filter, texels, offsets);
+        let mut source = Source::new(job, plan.filter, offsets);
         let point = Point { offset: [0; 2], ..Point::plain(job) };
         if SPECIALISES_TAPS {
             apart!(simd.confined({
@@ -80,23 +114,26 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, texels: Texels, off
             source.tap(job, &point, &extent, Some(mix));
         }
     } else {
-        taps = apart!(simd.outlined_on(job, any_taps(job, &plan, Source::new(texture, plan.filter, texels, offsets))));
+        taps = apart!(simd.outlined_on(job, any_taps(job, &plan, Source::new(job, plan.filter, offsets))));
     }
-    if job.is_incomplete() {
-        apart!(simd.outlined_on(job, job.complete()));
-    }
+    job.complete();
     taps
 }
 
 /// Takes the only tap of a 2D texture, if it is [`upright`]. Tells whether it has.
 #[inline(always)]
-fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, texels: &[u8], offsets: &mut Offsets) -> bool {
-    let (simd, filter) = (job.simd, plan.filter);
+fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, offsets: &mut Offsets) -> bool {
     let Levels::Shared(number) = plan.levels else { return false };
     let level = Level::of(&job.texture.levels, number as usize);
     upright::is_likely(job)
         && !plan.blends
-        && apart!(simd.outlined_on(job, upright::sample(job, level, filter, texels, offsets)))
+        && try_upright(job, level, plan.filter, offsets)
+}
+
+#[inline(always)]
+fn try_upright<S: Lanes>(job: &Job<S>, level: &Level, filter: Filter, offsets: &mut Offsets) -> bool {
+    let simd = job.simd;
+    apart!(simd.outlined_on(job, upright::sample(job, level, filter, offsets)))
 }
 
 /// Takes the taps of any look-up, and gives about how many they were.

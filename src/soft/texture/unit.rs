@@ -44,6 +44,8 @@ pub(super) struct Texture {
     pub may_have_copy: bool,
     /// Whether the level of detail can change a look-up.
     pub depends_on_detail: bool,
+    /// Whether it cannot, and a 2D look-up needs nothing but one tap.
+    pub takes_one_tap: bool,
     /// Roughly how many plain instructions take as long as a tap.
     pub tap_cost: u32,
 }
@@ -124,6 +126,7 @@ impl Texture {
         sampler.wrap[wrapping_axes..].fill(Wrap::ClampToEdge);
         let has_border = sampler.wrap.contains(&Wrap::ClampToBorder);
         let has_rare_wrap = has_border || sampler.wrap.contains(&Wrap::MirroredRepeat);
+        let depends_on_detail = sampler.minify != sampler.magnify || (levels > 1 && sampler.mipmap.is_some());
         let layout = whole.format.layout();
         let reader = Reader::of(&layout, sampler.compare.is_some());
         let stored = |channel: usize, missing: u8| reader.slot(&layout, channel).unwrap_or(missing);
@@ -163,7 +166,8 @@ impl Texture {
             tap_cost: tap_cost(whole, &sampler, reader),
             has_rare_wrap,
             may_have_copy: copies::are_of_use(reader, &sampler),
-            depends_on_detail: sampler.minify != sampler.magnify || (levels > 1 && sampler.mipmap.is_some()),
+            depends_on_detail,
+            takes_one_tap: !depends_on_detail && !has_rare_wrap,
         }
     }
 

@@ -105,6 +105,8 @@ struct RunBuffers {
     order: Order,
     ranks: Ranks,
     group: Reserved<SetupGroup>,
+    /// If that already holds the start of the run, those of its triangles that may show.
+    live_at_start: Option<u8>,
     /// For each triangle of an opaque run, the cells that it may show in.
     reaches: HeapVec<CellSet>,
     /// Those that wait to be shaded.
@@ -122,6 +124,7 @@ impl TileRenderer {
             order: Order::new(platform),
             ranks: Ranks::new(platform),
             group: Reserved::new(platform),
+            live_at_start: None,
             fragments: HeapVec::new(platform),
             reaches: HeapVec::new(platform),
             faces: None,
@@ -197,7 +200,9 @@ impl RunBuffers {
         let all = CellSet::spanning(0, locate(right as usize, top as usize).0 as u8);
         let mut range = 0..run.triangles.len().min(WIDTH);
         self.order.as_drawn(range.clone());
-        for lane in Bits(self.order.set_up_next(simd, &mut range, run, &mut self.group).into()) {
+        let live = self.order.set_up_next(simd, &mut range, run, &mut self.group);
+        self.live_at_start = Some(live);
+        for lane in Bits(live.into()) {
             let triangle = self.group.member(simd, lane);
             if apart!(simd.confined(Coverage::of(triangle, run.coords, None))).filled == all {
                 return true;
@@ -286,12 +291,9 @@ impl Vectorized for RenderTile<'_, '_, '_> {
         let Self { tile_renderer, round, band, column, next_tile, meter } = self;
         let origin = [(column * TILE_WIDTH) as i32, (band.row * TILE_HEIGHT) as i32];
         let mut depth = band.depth.as_mut().map(|band| Depth { tile: band.tile(column), farthest: MaxDepths::UNKNOWN });
-        let prefetcher = &mut tile_renderer.buffers.stage.prefetcher;
-        prefetcher.begin_tile(next_tile);
-        if let Some(depth) = &depth {
-            prefetcher.add_next_planes(depth.tile.depths);
-        }
+        tile_renderer.buffers.stage.prefetcher.begin_tile(next_tile);
         let mut is_loaded = false;
+        let mut has_tested_depth = false;
         meter.charge(TILE_WORK);
         while !meter.is_spent()
             && let Some(pass) = tile_renderer.queue.next_pass(round)
@@ -315,10 +317,13 @@ impl Vectorized for RenderTile<'_, '_, '_> {
                 meter.charge(TILE_WORK);
                 continue;
             }
-            if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some())
-                && let Some(cleared) = apart!(simd.outlined(depth.tile.fill_depth()))
-            {
-                depth.farthest = MaxDepths::all(cleared);
+            if let Some(depth) = depth.as_mut().filter(|_| pass.state.depth_test.is_some()) {
+                if !core::mem::replace(&mut has_tested_depth, true) {
+                    tile_renderer.buffers.stage.prefetcher.add_next_planes(depth.tile.depths);
+                }
+                if let Some(cleared) = apart!(simd.outlined(depth.tile.fill_depth())) {
+                    depth.farthest = MaxDepths::all(cleared);
+                }
             }
             let stage = &mut tile_renderer.buffers.stage;
             stage.output.set_state(&pass.state.blend, pass.state.color_mask, &stage.colors);

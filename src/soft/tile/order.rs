@@ -78,10 +78,8 @@ impl Order {
         group: &mut SetupGroup,
         shift: [i32; 2],
     ) -> u8 {
-        let (entries, count) =
-            (self.0[range.start..].first_chunk().copied().unwrap_or_default(), range.len().min(WIDTH));
-        range.start += count;
-        let present = u8::MAX >> (WIDTH - count);
+        let entries = self.0[range.start..].first_chunk().copied().unwrap_or_default();
+        let present = take_group(range);
         let live = apart!(simd.outlined({
             let places = simd.load_int(&Words(entries)) & Self::PLACE.cast_signed();
             let words = run.gather(places);
@@ -90,6 +88,14 @@ impl Order {
         }));
         live & present
     }
+}
+
+/// Takes up to eight from the start of `range`, which has some, and gives a bit for each.
+#[inline(always)]
+pub(super) fn take_group(range: &mut Range<usize>) -> u8 {
+    let count = range.len().min(WIDTH);
+    range.start += count;
+    u8::MAX >> (WIDTH - count)
 }
 
 /// The library's sort recurses, as deep as an app's depths make it.

@@ -9,7 +9,7 @@ use super::depth_stencil::{Tests, Timing, only_nears};
 use super::interpolate::Provenance;
 use super::listing::{self, Fragments};
 use super::multisample::SampleSearch;
-use super::order::Order;
+use super::order::{Order, take_group};
 use super::setup::SetupGroup;
 use super::span::{SpanBuffers, Spans};
 use super::stencil::StencilTest;
@@ -29,7 +29,7 @@ pub(super) fn draw<S: Lanes>(
     mut depth: Option<&mut Depth>,
     meter: &mut Meter,
 ) {
-    let RunBuffers { order, ranks, group, fragments, stage, faces, samples, spans, .. } = buffers;
+    let RunBuffers { order, ranks, group, live_at_start, fragments, stage, faces, samples, spans, .. } = buffers;
     let state = &run.pass.state;
     let fragments = &mut fragments.as_chunks_mut().0[0];
     *faces = None;
@@ -44,6 +44,7 @@ pub(super) fn draw<S: Lanes>(
     }
     let mut ranking = (run.pass.route == Route::Cutout).then(|| ranks.begin_run(run.triangles.len(), state.depth_test));
     for (material, range) in run.materials() {
+        let live_at_start = live_at_start.take();
         order.as_drawn(range.clone());
         if ranking.is_some() {
             order.front_first(range.clone(), run.triangles, run.round.vertices);
@@ -56,7 +57,7 @@ pub(super) fn draw<S: Lanes>(
             max_depths = shading.tests.as_ref().is_some_and(Tests::drops_farther).then_some(farthest);
         }
         if !run.pass.samples.are_several() {
-            let mut search = Search { order, group, max_depths, fragments, span_buffers: spans };
+            let mut search = Search { order, group, live_at_start, max_depths, fragments, span_buffers: spans };
             apart!(simd.outlined(search.feed(simd, range, &mut shading)));
         } else {
             let mut search = SampleSearch { order, group, fragments, buffers: samples };
@@ -80,6 +81,7 @@ fn timing(shading: &Shading) -> Timing {
 struct Search<'a> {
     order: &'a Order,
     group: &'a mut SetupGroup,
+    live_at_start: Option<u8>,
     /// Only if whatever lies beyond them can go at once.
     max_depths: Option<&'a mut MaxDepths>,
     fragments: &'a mut Fragments,
@@ -99,7 +101,10 @@ impl Search<'_> {
             let mut listed = 0;
             let mut reached = CellSet::NONE;
             shading.prefetcher.load_vertices(run.round);
-            let live = self.order.set_up_next(simd, &mut range, run, self.group);
+            let live = match self.live_at_start.take() {
+                Some(live) => live & take_group(&mut range),
+                None => self.order.set_up_next(simd, &mut range, run, self.group),
+            };
             if shades {
                 apart!(simd.outlined(shading.interpolants.add(simd, self.group, live, run.round.vertices)));
             }

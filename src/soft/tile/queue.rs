@@ -10,11 +10,13 @@ pub(super) struct Queue {
     tile: usize,
     /// The tile's next triangle in each thread's bins.
     positions: HeapVec<Position>,
+    /// Which of them comes first.
+    next: Option<Earliest>,
 }
 
 impl Queue {
     pub fn new(platform: &'static dyn Platform) -> Self {
-        Self { tile: 0, positions: HeapVec::new(platform) }
+        Self { tile: 0, positions: HeapVec::new(platform), next: None }
     }
 
     pub fn reserve(&mut self) -> Result<(), OutOfMemory> {
@@ -25,13 +27,14 @@ impl Queue {
     pub fn open(&mut self, round: &Round, tile: usize) -> bool {
         self.tile = tile;
         self.positions[..round.bins.len()].fill(Bins::start(tile));
-        self.next_pass(round).is_some()
+        self.next = self.earliest(round);
+        self.next.is_some()
     }
 
     /// The pass of the next triangle.
+    #[inline(always)]
     pub fn next_pass(&self, round: &Round) -> Option<usize> {
-        let patch = self.earliest(round, usize::MAX)?.patch;
-        Some(round.scene.frame.patches[patch].pass as usize)
+        Some(round.scene.frame.patches[self.next?.patch].pass as usize)
     }
 
     /// Fills the start of `run` with the next triangles before the patch `end`, and gives their count.
@@ -40,8 +43,9 @@ impl Queue {
         let mut count = 0;
         // A patch lies in one thread's bins, so it is enough to merge whole patches.
         while count < run.len()
-            && let Some(Earliest { thread, limit, .. }) = self.earliest(round, end)
+            && let Some(Earliest { thread, limit, .. }) = self.next.filter(|next| next.patch < end)
         {
+            let limit = limit.min(end);
             let (bins, mut position) = (&round.bins[thread], self.positions[thread]);
             while let Ok(chunk) = <&[Triangle; CHUNK]>::try_from(bins.following(self.tile, position))
                 && let Some(places) = run[count..].first_chunk_mut().filter(|_| chunk[CHUNK - 1].patch() < limit)
@@ -57,13 +61,13 @@ impl Queue {
             }
             position = bins.advance(position, count - start);
             self.positions[thread] = position;
+            self.next = self.earliest(round);
         }
         count
     }
 
-    /// It looks only at patches before `end`.
-    fn earliest(&self, round: &Round, end: usize) -> Option<Earliest> {
-        let end = end.min(round.last_patch.saturating_add(1));
+    fn earliest(&self, round: &Round) -> Option<Earliest> {
+        let end = round.last_patch.saturating_add(1);
         let mut earliest = Earliest { thread: 0, patch: end, limit: end };
         for (thread, (bins, &position)) in round.bins.iter().zip(self.positions.iter()).enumerate() {
             let patch = bins.following(self.tile, position).first().map_or(end, Triangle::patch);
@@ -78,6 +82,7 @@ impl Queue {
 }
 
 /// The thread whose next triangle comes first.
+#[derive(Clone, Copy)]
 struct Earliest {
     thread: usize,
     /// That of the triangle.

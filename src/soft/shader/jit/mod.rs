@@ -19,10 +19,11 @@ use super::routine::Call;
 use super::run::{Halt, Run};
 use crate::mem::{Boxed, HeapVec};
 use crate::platform::Platform;
-use crate::soft::simd::encoder::{Code, Encoding, Function, Label, Writer};
+use crate::soft::simd::encoder::{Code, Continuation, Encoding, Function, Label, Writer};
 use crate::soft::simd::{Lanes, Row, RowId, VectorRange, apart};
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 enum Piece {
     Stretch(Function),
     Call(usize),
@@ -64,28 +65,54 @@ impl JitProgram {
         if spans.is_empty() {
             return Ok(());
         }
-        let (vectors, mut position) = (run.vectors::<S>(&spans), 0);
-        while let Some(&piece) = self.pieces.get(position) {
-            position += 1;
+        let vectors = run.vectors::<S>(&spans);
+        let mut pieces = self.pieces.iter();
+        while let Some(piece) = pieces.next() {
             match piece {
-                Piece::Stretch(function) => {
-                    let mut next = Some(Code::start::<S>(function, vectors.get(simd)));
-                    while let Some(from) = next {
-                        next = self.code.run(simd, from, run.rows, run.resources.prepared, &mut run.fuel.left)?;
-                        run.fuel.check()?;
+                &Piece::Stretch(function) => {
+                    if let Some(rest) = self.enter(simd, run, Code::start::<S>(function, vectors.get(simd)))? {
+                        self.resume(simd, run, rest)?;
                     }
                 }
-                Piece::Call(call) => run.call(simd, call, vectors)?,
-                Piece::Jump(Jump { mask, target, round_cost }) => {
-                    let row = &run.rows[usize::from(mask)];
-                    if apart!(simd.outlined_on(row, has_any_lane(simd, row, vectors))) == round_cost.is_some() {
-                        position = target as usize;
-                        run.fuel.burn(round_cost.unwrap_or(0), vectors.get(simd).len())?;
+                &Piece::Call(call) => run.call(simd, call, vectors)?,
+                Piece::Jump(jump) => {
+                    if jump.is_taken(simd, run, vectors)? {
+                        pieces = self.pieces[jump.target as usize..].iter();
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Gives where to go on, if the fuel ran out.
+    #[inline(always)]
+    fn enter<S: Lanes>(&self, simd: S, run: &mut Run, from: Continuation) -> Result<Option<Continuation>, Halt> {
+        Ok(self.code.run(simd, from, run.rows, run.resources.prepared, &mut run.meter.fuel)?)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resume<S: Lanes>(&self, simd: S, run: &mut Run, from: Continuation) -> Result<(), Halt> {
+        let mut next = Some(from);
+        while let Some(from) = next {
+            run.refuel()?;
+            next = self.enter(simd, run, from)?;
+        }
+        Ok(())
+    }
+}
+
+impl Jump {
+    /// For the whole batch. It pays for the round that it starts.
+    #[inline(never)]
+    fn is_taken<S: Lanes>(&self, simd: S, run: &mut Run, vectors: VectorRange) -> Result<bool, Halt> {
+        let row = &run.rows[usize::from(self.mask)];
+        if apart!(simd.outlined_on(row, has_any_lane(simd, row, vectors))) != self.round_cost.is_some() {
+            return Ok(false);
+        }
+        run.burn(self.round_cost.unwrap_or(0), vectors.get(simd).len())?;
+        Ok(true)
     }
 }
 

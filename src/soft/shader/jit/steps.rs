@@ -94,6 +94,12 @@ impl RowSet {
     fn without(self, row: RowId) -> Self {
         Self(self.0 & !Self::bit(row))
     }
+
+    /// From the rows that are live after a call to those that are before it.
+    fn before_call(self, Call { ids, array, .. }: &Call) -> Self {
+        let read = ids.arguments().iter().copied().chain(array.clone().take(u128::BITS as usize));
+        read.fold(ids.results().iter().copied().fold(self, Self::without), Self::with).without(ACCUMULATOR)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -240,11 +246,9 @@ impl Steps {
                 Step::Compute(computation) if !self.is_idle(at) => {
                     computation.rows().fold(live.without(computation.target), RowSet::with)
                 }
-                Step::Call(call) => {
-                    let Call { ids, array, .. } = &calls[*call as usize];
-                    let (arguments, results) = (ids.arguments(), ids.results());
-                    let read = arguments.iter().copied().chain(array.clone().take(u128::BITS as usize));
-                    read.fold(results.iter().copied().fold(live, RowSet::without), RowSet::with).without(ACCUMULATOR)
+                &Step::Call(first) => {
+                    let series = &calls[first as usize..][..=calls[first as usize].series.into()];
+                    series.iter().rfold(live, RowSet::before_call)
                 }
                 Step::Jump(jump) => RowSet(live.0 | self[jump.target as usize].live.0).with(jump.mask),
                 Step::Compute(_) | Step::End => live,

@@ -54,7 +54,6 @@ pub(super) fn sample<S: Lanes>(
     job: &Job<S>,
     level: &Level,
     filter: Filter,
-    texels: &[u8],
     offsets: &mut Offsets,
 ) -> bool {
     let (simd, operands) = (job.simd, job.operands);
@@ -81,15 +80,15 @@ pub(super) fn sample<S: Lanes>(
         }
     }
     if (fractions[0] | fractions[1]).gt(0).any() {
-        return apart!(simd.confined(filter::tap(job, level, texels, numbers, fractions)));
+        return apart!(simd.confined(filter::tap(job, level, job.texels.bytes, numbers, fractions)));
     }
-    apart!(simd.confined(one_texel(job, level, texels, numbers, offsets)));
+    apart!(simd.confined(one_texel(job, level, numbers, offsets)));
     true
 }
 
 /// The same for texels by their numbers, if all lie inside the `level`.
 #[inline(always)]
-pub(super) fn fetch<S: Lanes>(job: &Job<S>, level: &Level, texels: &[u8], offsets: &mut Offsets) -> bool {
+pub(super) fn fetch<S: Lanes>(job: &Job<S>, level: &Level, offsets: &mut Offsets) -> bool {
     let (simd, operands) = (job.simd, job.operands);
     let Some(mut numbers) = apart!(simd.confined(separate(simd, operands.argument(0), operands.argument(1)))) else {
         return false;
@@ -101,7 +100,7 @@ pub(super) fn fetch<S: Lanes>(job: &Job<S>, level: &Level, texels: &[u8], offset
             return false;
         }
     }
-    apart!(simd.confined(one_texel(job, level, texels, numbers, offsets)));
+    apart!(simd.confined(one_texel(job, level, numbers, offsets)));
     true
 }
 
@@ -110,11 +109,10 @@ pub(super) fn fetch<S: Lanes>(job: &Job<S>, level: &Level, texels: &[u8], offset
 fn one_texel<S: Lanes>(
     job: &Job<S>,
     level: &Level,
-    texels: &[u8],
     [columns, rows]: [I32<S>; 2],
     offsets: &mut Offsets,
 ) {
-    let (simd, columns) = (job.simd, Columns::new(columns));
+    let (simd, texels, columns) = (job.simd, job.texels.bytes, Columns::new(columns));
     let starts = columns.row_starts(job, level, rows);
     let room = &mut Words::default();
     macro_rules! each_line {

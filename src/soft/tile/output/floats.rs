@@ -25,6 +25,8 @@ pub(super) struct FloatWriter {
     layout: TexelLayout,
     /// The bits of each word that change.
     writable: [u32; 4],
+    /// Whether those are all that mean anything.
+    writes_all: bool,
     /// Whether its words are its channels.
     is_plain: bool,
     /// `None` if no channel needs the destination.
@@ -39,7 +41,31 @@ impl FloatWriter {
         let blends =
             equations.iter().any(|equation| ![ChannelEquation::REPLACE, ChannelEquation::KEEP].contains(equation));
         let is_plain = codec::is_plain_words(&layout);
-        Self { layout, is_plain, writable: writable_bits(&layout, mask), equations: blends.then_some(*equations) }
+        let writable = writable_bits(&layout, mask);
+        let writes_all = writable == writable_bits(&layout, ColorMask::all());
+        Self { layout, is_plain, writable, writes_all, equations: blends.then_some(*equations) }
+    }
+
+    #[inline(always)]
+    pub fn replaces(&self) -> bool {
+        self.equations.is_none()
+    }
+
+    /// All that it takes, if it [`replaces`](Self::replaces) and there is one sample.
+    #[inline(always)]
+    pub fn replace<S: Lanes>(
+        &self,
+        simd: S,
+        source: &[&Row; 4],
+        blocks: &Blocks,
+        lanes: u64,
+        planes: &mut [Plane],
+        words: &mut TexelWords,
+    ) {
+        if !self.is_plain {
+            codec::encode(simd, &self.layout, source, words);
+        }
+        self.scatter(simd, if self.is_plain { *source } else { words.each_ref() }, blocks, lanes, planes);
     }
 
     /// Does what all samples share.
@@ -70,15 +96,15 @@ impl FloatWriter {
     ) {
         let Some(equations) = &self.equations else {
             let words = if self.is_plain { *source } else { buffers.words.each_ref() };
-            return apart!(simd.confined(self.scatter(simd, words, *blocks, lanes, planes)));
+            return apart!(simd.confined(self.scatter(simd, words, blocks, lanes, planes)));
         };
         while lanes != 0 {
             apart!(simd.outlined({
                 let now = apart!(simd.confined(without_overlaps(simd, blocks, lanes)));
-                gather(*blocks, planes, if self.is_plain { &mut buffers.destination } else { &mut buffers.words });
+                gather(blocks, planes, if self.is_plain { &mut buffers.destination } else { &mut buffers.words });
                 apart!(simd.confined(self.blend(simd, equations, source, buffers)));
                 let words = if self.is_plain { &buffers.blended } else { &buffers.words };
-                apart!(simd.confined(self.scatter(simd, words.each_ref(), *blocks, now, planes)));
+                apart!(simd.confined(self.scatter(simd, words.each_ref(), blocks, now, planes)));
                 lanes &= !now;
             }));
         }
@@ -109,14 +135,24 @@ impl FloatWriter {
     }
 
     #[inline(always)]
-    fn scatter<S: Lanes>(&self, simd: S, words: [&Row; 4], blocks: Blocks, lanes: u64, planes: &mut [Plane]) {
-        for ((plane, new), writable) in planes.iter_mut().zip(words).zip(self.writable) {
-            if lanes == u64::MAX && writable == u32::MAX {
+    fn scatter<S: Lanes>(&self, simd: S, words: [&Row; 4], blocks: &Blocks, lanes: u64, planes: &mut [Plane]) {
+        if lanes == u64::MAX && self.writes_all {
+            for word in 0..planes.len().min(4) {
                 for vector in 0..VECTORS {
-                    plane[usize::from(blocks[vector].block)] = new.0[vector];
+                    planes[word][usize::from(blocks[vector].block)] = words[word].0[vector];
                 }
-                continue;
             }
+            return;
+        }
+        let writer = self;
+        apart!(simd.outlined_on(writer, writer.merge(simd, words, blocks, lanes, planes)));
+    }
+
+    /// The same where some bits stay.
+    #[inline(always)]
+    fn merge<S: Lanes>(&self, simd: S, words: [&Row; 4], blocks: &Blocks, lanes: u64, planes: &mut [Plane]) {
+        for word in 0..planes.len().min(4) {
+            let (plane, new, writable) = (&mut planes[word], words[word], self.writable[word]);
             for vector in 0..VECTORS {
                 let block = &mut plane[usize::from(blocks[vector].block)];
                 let old = simd.load_to_update(block);
@@ -128,7 +164,7 @@ impl FloatWriter {
 }
 
 #[inline(always)]
-fn gather(blocks: Blocks, planes: &[Plane], words: &mut TexelWords) {
+fn gather(blocks: &Blocks, planes: &[Plane], words: &mut TexelWords) {
     for (plane, row) in planes.iter().zip(words) {
         for vector in 0..VECTORS {
             row.0[vector] = plane[usize::from(blocks[vector].block)];

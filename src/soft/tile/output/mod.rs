@@ -156,6 +156,10 @@ impl Output {
                         blend.dispatch(simd, BlendBatch { packed, blocks: shaded.blocks, lanes, plane });
                     }
                 })),
+                (Writer::Floats(writer), &[lanes]) if writer.replaces() => {
+                    let (planes, words) = (tile.planes(target.planes, 0), &mut self.buffers.words);
+                    apart!(simd.confined(writer.replace(simd, &source, shaded.blocks, lanes, planes, words)));
+                }
                 (Writer::Floats(writer), _) => apart!(simd.outlined({
                     let buffers = &mut *self.buffers;
                     writer.prepare(simd, &source, buffers);
