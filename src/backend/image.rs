@@ -1,5 +1,6 @@
 //! The texels of a texture or a target.
 
+use core::num::NonZeroUsize;
 use core::ops::Range;
 
 use zerocopy::IntoBytes;
@@ -156,7 +157,7 @@ impl Image {
     ) -> Result<Self, OutOfMemory> {
         let bytes = descriptor.bytes_before(descriptor.levels) * samples as u64;
         let bytes = usize::try_from(bytes).map_err(|_| OutOfMemory::Platform)?;
-        let lines = HeapVec::filled_in_steps(platform, bytes.div_ceil(size_of::<Line>()) + 1, Line([0; 64]))?;
+        let lines = HeapVec::zeroed(platform, NonZeroUsize::MIN.saturating_add(bytes.div_ceil(size_of::<Line>())))?;
         let condition = Condition::new(platform, &descriptor)?;
         Ok(Self { descriptor, samples, condition, used_by: Batch::NEVER, lines, revision: 0 })
     }
@@ -184,10 +185,22 @@ impl Image {
         start..start + len
     }
 
+    /// The bytes from each row of a `level` to the next.
+    pub fn pitch(&self, level: u32) -> usize {
+        self.descriptor.level(level).width as usize * self.descriptor.format.bytes()
+    }
+
+    /// Where one layer of `region` starts in [`bytes`](Self::bytes), counted from its first.
+    #[cfg(feature = "gles")]
+    pub fn corner(&self, region: &Region, layer: u32) -> usize {
+        let start = self.layer_range(region.level, region.layer + layer).start;
+        start + region.y as usize * self.pitch(region.level) + region.x as usize * self.descriptor.format.bytes()
+    }
+
     /// Where each row of `region` lies in [`bytes`](Self::bytes).
     pub fn rows(&self, region: Region) -> impl DoubleEndedIterator<Item = Range<usize>> + use<> {
         let texel = self.descriptor.format.bytes();
-        let pitch = self.descriptor.level(region.level).width as usize * texel;
+        let pitch = self.pitch(region.level);
         let first_layer = self.layer_range(region.level, 0);
         (region.layer..region.layer + region.layers).flat_map(move |layer| {
             let corner = first_layer.start + layer as usize * first_layer.len() + region.x as usize * texel;

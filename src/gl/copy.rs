@@ -95,11 +95,12 @@ impl Gl<'_> {
         let mut texels = HeapVec::filled(self.platform, pitch * from.height as usize, 0)?;
         let region = within(source.place, flat_region(from));
         let image = self.device.read_image(source.place.image, &region)?;
-        for (row, converted) in image.rows(region).zip(texels.chunks_exact_mut(pitch)) {
-            converter.row(&image.bytes()[row], converted);
-        }
-        self.write_rows(target.place, flat_region(to), &mut |_, row, place, _| {
-            place.copy_from_slice(&texels[row as usize * pitch..][..pitch]);
+        let source = (&image.bytes()[image.corner(&region, 0)..], image.pitch(region.level));
+        converter.rows(source, (&mut texels, pitch), from.width, from.height);
+        self.write_layers(target.place, flat_region(to), &mut |_, places, step, _| {
+            for (row, place) in texels.chunks_exact(pitch).zip(places.chunks_mut(step)) {
+                place[..pitch].copy_from_slice(row);
+            }
         })
     }
 }

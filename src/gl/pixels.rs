@@ -1,7 +1,5 @@
 //! Pixels in the application's memory: what one is, and where the rows lie.
 
-use core::ops::Range;
-
 use super::consts::*;
 use super::error::{Error, Result, UNKNOWN_PARAMETER, invalid_enum, invalid_operation, invalid_value, require, size};
 use crate::backend::{Channel, Encoding, Region, TexelLayout};
@@ -106,8 +104,7 @@ pub(super) struct PixelStore {
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
     first: usize,
-    row_bytes: usize,
-    row_pitch: usize,
+    pub row_pitch: usize,
     image_pitch: usize,
     /// The end of the last row.
     pub len: usize,
@@ -136,17 +133,15 @@ impl PixelStore {
         };
         let len = isize::try_from(len).map_err(|_| TOO_FAR)?.cast_unsigned();
         // A pitch that is too large for these is never stepped over.
-        let [first, row_bytes, row_pitch, image_pitch] =
-            [first, row_bytes, row_pitch, image_pitch].map(|bytes| bytes as usize);
-        Ok(Rows { first, row_bytes, row_pitch, image_pitch, len })
+        let [first, row_pitch, image_pitch] = [first, row_pitch, image_pitch].map(|bytes| bytes as usize);
+        Ok(Rows { first, row_pitch, image_pitch, len })
     }
 }
 
 impl Rows {
-    /// One row of one image, both inside the box.
-    pub fn row(&self, image: u32, row: u32) -> Range<usize> {
-        let start = self.first + image as usize * self.image_pitch + row as usize * self.row_pitch;
-        start..start + self.row_bytes
+    /// The first byte of one row of one image, both inside the box.
+    pub fn start(&self, image: u32, row: u32) -> usize {
+        self.first + image as usize * self.image_pitch + row as usize * self.row_pitch
     }
 }
 

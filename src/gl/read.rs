@@ -100,9 +100,9 @@ impl Gl<'_> {
         self.with_resolved(plane, inside, &mut |gl, plane| {
             let region = within(plane.place, flat_region(inside));
             let mut copy = |image: &Image, bytes: &mut [u8]| {
-                for (number, row) in (inside.y.abs_diff(area.y)..).zip(image.rows(region)) {
-                    converter.row(&image.bytes()[row], &mut bytes[rows.row(0, number)][skipped_bytes..]);
-                }
+                let texels = &image.bytes()[image.corner(&region, 0)..];
+                let pixels = &mut bytes[rows.start(0, inside.y.abs_diff(area.y)) + skipped_bytes..];
+                converter.rows((texels, image.pitch(region.level)), (pixels, rows.row_pitch), inside.width, inside.height);
             };
             match &buffer {
                 Some(BufferBytes { buffer, range }) => {

@@ -13,8 +13,8 @@ use crate::backend::{Attachment, Buffers, ImageId, Object, Region, Samples, Text
 /// Writes the texels of a level at the place that it is given.
 pub(super) type Fill<'a> = &'a mut dyn FnMut(&mut Gl, Attachment) -> Result;
 
-/// Writes one row of texels. It is given the numbers of its layer and of itself, within the region.
-type WriteRow<'a> = &'a mut dyn FnMut(u32, u32, &mut [u8], &Buffers);
+/// Writes one layer of a region. It is given its number, the image from its first texel on, and the pitch of that.
+type WriteLayer<'a> = &'a mut dyn FnMut(u32, &mut [u8], usize, &Buffers);
 
 /// Whether a texture for `target` can have `format`.
 pub(super) fn check_format(target: TextureTarget, format: &InternalFormat) -> Result {
@@ -86,16 +86,16 @@ impl Gl<'_> {
     }
 
     /// Has `write` set the texels of `region` of the level at `place`.
-    pub(super) fn write_rows(&mut self, place: Attachment, region: Region, write: WriteRow) -> Result {
+    pub(super) fn write_layers(&mut self, place: Attachment, region: Region, write: WriteLayer) -> Result {
         if region.texels() == 0 {
             return Ok(());
         }
         let region = within(place, region);
         Ok(self.device.write_image(place.image, &region, &mut |image, buffers| {
+            let pitch = image.pitch(region.level);
             for layer in 0..region.layers {
-                let rows = image.rows(Region { layer: region.layer + layer, layers: 1, ..region });
-                let bytes = image.bytes_mut();
-                rows.enumerate().for_each(|(number, row)| write(layer, number as u32, &mut bytes[row], buffers));
+                let corner = image.corner(&region, layer);
+                write(layer, &mut image.bytes_mut()[corner..], pitch, buffers);
             }
         })?)
     }

@@ -102,10 +102,12 @@ impl Gl<'_> {
         let stored = upload.format.storage.layout();
         let converter = Converter::new(self.platform, upload.layout, stored);
         let is_float_depth = upload.format.has_depth() && stored.encoding == Encoding::Float;
-        self.write_rows(place, region, &mut |layer, row, texels, buffers| {
-            converter.row(&upload.bytes.get(buffers)[upload.rows.row(layer, row)], texels);
-            if is_float_depth {
-                for depth in texels.as_chunks_mut().0.iter_mut().step_by(usize::from(stored.bytes) / 4) {
+        self.write_layers(place, region, &mut |layer, texels, pitch, buffers| {
+            let pixels = &upload.bytes.get(buffers)[upload.rows.start(layer, 0)..];
+            converter.rows((pixels, upload.rows.row_pitch), (texels, pitch), region.width, region.height);
+            for row in texels.chunks_mut(pitch).take(if is_float_depth { region.height as usize } else { 0 }) {
+                let words = row[..region.width as usize * usize::from(stored.bytes)].as_chunks_mut().0;
+                for depth in words.iter_mut().step_by(usize::from(stored.bytes) / 4) {
                     *depth = unit(f32::from_le_bytes(*depth)).to_le_bytes();
                 }
             }

@@ -4,12 +4,15 @@ use core::alloc::Layout;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
+use core::num::NonZeroUsize;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{self, NonNull};
 use core::slice;
 
+use zerocopy::FromZeros;
+
 use super::OutOfMemory;
-use super::source::Source;
+use super::source::{Source, aligned};
 use crate::platform::Platform;
 
 /// Up to `u32::MAX` items in one block from `S`. Use it by its aliases, `List` and `HeapVec`.
@@ -207,18 +210,14 @@ impl<T: Copy, S: Source> Vector<T, S> {
     }
 }
 
-impl<T: Copy> Vector<T, &'static dyn Platform> {
-    /// As [`filled`](Self::filled), for up to gigabytes: the kernel can run something else now and then.
-    pub fn filled_in_steps(platform: &'static dyn Platform, len: usize, item: T) -> Result<Self, OutOfMemory> {
-        const STEP_BYTES: usize = 8 << 20;
-        let mut vector = Self::with_capacity(platform, len)?;
-        loop {
-            vector.resize(len.min(vector.len() + STEP_BYTES / size_of::<T>()), item)?;
-            if vector.len() == len {
-                return Ok(vector);
-            }
-            platform.relax();
-        }
+impl<T: FromZeros> Vector<T, &'static dyn Platform> {
+    /// Exactly `len` items of zeros, which may be gigabytes.
+    pub fn zeroed(platform: &'static dyn Platform, len: NonZeroUsize) -> Result<Self, OutOfMemory> {
+        let layout = Layout::array::<T>(len.get()).map_err(|_| OutOfMemory::Platform)?;
+        let len = u32::try_from(len.get()).map_err(|_| OutOfMemory::Platform)?;
+        // SAFETY: these blocks are as the platform's others. Their zeros are items.
+        let start = unsafe { aligned(layout, |bytes| platform.allocate_zeroed(bytes)) }.ok_or(OutOfMemory::Platform)?;
+        Ok(Self { block: Block { start, len, capacity: len, source: platform }, owns: PhantomData })
     }
 }
 

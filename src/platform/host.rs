@@ -46,8 +46,14 @@ unsafe impl Platform for Host {
         NonNull::new(unsafe { alloc::alloc(layout) })
     }
 
+    fn allocate_zeroed(&self, bytes: usize) -> Option<NonNull<u8>> {
+        let layout = Layout::from_size_align(bytes.max(1), BLOCK_ALIGNMENT).ok()?;
+        // SAFETY: the size is not zero.
+        NonNull::new(unsafe { alloc::alloc_zeroed(layout) })
+    }
+
     unsafe fn release(&self, block: NonNull<u8>, bytes: usize) {
-        // SAFETY: the caller returns a block that `allocate` made with this very layout.
+        // SAFETY: the caller returns a block that was made with this very layout.
         unsafe { alloc::dealloc(block.as_ptr(), Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGNMENT)) }
     }
 

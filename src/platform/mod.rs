@@ -40,18 +40,34 @@ pub enum Simd {
 /// # Safety
 ///
 /// A block from [`allocate`](Self::allocate) is valid for reads and writes of the size asked for, is aligned to
-/// [`BLOCK_ALIGNMENT`], and is used by nobody else until it is released. [`parallel`](Self::parallel) returns only
-/// after every call of its job has returned. Any CPU may run the copy that [`install_code`](Self::install_code) gives,
-/// and it stays as it is until it is removed.
+/// [`BLOCK_ALIGNMENT`], and is used by nobody else until it is released. So is one from
+/// [`allocate_zeroed`](Self::allocate_zeroed), which holds only zeros. [`parallel`](Self::parallel) returns only after
+/// every call of its job has returned. Any CPU may run the copy that [`install_code`](Self::install_code) gives, and it
+/// stays as it is until it is removed.
 pub unsafe trait Platform: Sync {
     /// A block of `bytes` bytes, which is never 0, or `None` when memory is short. It need not be zeroed.
     fn allocate(&self, bytes: usize) -> Option<NonNull<u8>>;
+
+    /// A block of zeros, for an image or a buffer. A platform that maps pages as they are touched saves those that never
+    /// are, such as all of a depth buffer that is only drawn into.
+    fn allocate_zeroed(&self, bytes: usize) -> Option<NonNull<u8>> {
+        const STEP: usize = 8 << 20;
+        let block = self.allocate(bytes)?;
+        for start in (0..bytes).step_by(STEP) {
+            if start > 0 {
+                self.relax();
+            }
+            // SAFETY: that much is left of the block.
+            unsafe { block.add(start).write_bytes(0, STEP.min(bytes - start)) };
+        }
+        Some(block)
+    }
 
     /// Takes a block back.
     ///
     /// # Safety
     ///
-    /// `block` came from `allocate(bytes)` of this platform, and is not used again.
+    /// `block` is one of so many `bytes` from this platform, and is not used again.
     unsafe fn release(&self, block: NonNull<u8>, bytes: usize);
 
     /// A clock that never runs backwards, for deadlines and statistics, or `None` without one.

@@ -167,6 +167,10 @@ unsafe impl Platform for Meter {
         self.charge(block_cost(bytes), &|base| base.allocate(bytes))
     }
 
+    fn allocate_zeroed(&self, bytes: usize) -> Option<NonNull<u8>> {
+        self.charge(block_cost(bytes), &|base| base.allocate_zeroed(bytes))
+    }
+
     unsafe fn release(&self, block: NonNull<u8>, bytes: usize) {
         if let Some(base) = self.refund(block_cost(bytes)) {
             // SAFETY: the block came from there.

@@ -147,76 +147,86 @@ impl<'a> Reduction<'a, '_> {
         }
     }
 
-    /// Sums the rows under a batch of source columns, and then halves that.
+    /// Sums the rows under a batch of source columns, and halves that. Two such halves are encoded together.
     #[inline(always)]
     fn filter<S: Lanes>(&self, simd: S, layers: Footprint, rows: Footprint, row: &mut [u8]) {
         let size = self.texel_bytes();
         let width = self.source_size.width;
         let step = (LANES - width as usize % 2) / 2;
+        let channels = self.layout.channels.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         let mut words = TexelWords::default();
-        let mut colors = Colors::default();
-        for (batch, texels) in row.chunks_mut(step * size).enumerate() {
-            let first = batch * step;
-            let mut sums = Colors::default();
-            for layer in 0..layers.count {
-                for y in 0..rows.count {
-                    let source = &self.source_row(layers.first + layer, rows.first + y)[2 * first * size..];
-                    words::load_batch(simd, size, source, &mut words);
-                    codec::decode(simd, &self.layout, &words, &mut colors);
-                    apart!(simd.confined(accumulate(
-                        simd,
-                        &colors,
-                        layers.weights[layer] * rows.weights[y],
-                        &mut sums
-                    )));
+        let [sums, colors, means] = &mut [Colors::default(); 3];
+        for (batch, texels) in row.chunks_mut(2 * step * size).enumerate() {
+            for half in 0..1 + usize::from(texels.len() > step * size) {
+                let first = (2 * batch + half) * step;
+                // What `sums` is still to be multiplied by.
+                let mut share = layers.weights[0] * rows.weights[0];
+                for layer in 0..layers.count {
+                    for y in 0..rows.count {
+                        let source = &self.source_row(layers.first + layer, rows.first + y)[2 * first * size..];
+                        words::load_batch(simd, size, source, &mut words);
+                        codec::decode(simd, &self.layout, &words, if layer + y == 0 { sums } else { colors });
+                        if layer + y > 0 {
+                            let weights = [core::mem::replace(&mut share, 1.0), layers.weights[layer] * rows.weights[y]];
+                            apart!(simd.confined(accumulate(simd, &mut sums[..channels], colors, weights)));
+                        }
+                    }
+                }
+                for channel in 0..channels {
+                    let means = &mut means[channel].lanes_mut()[half * step..];
+                    apart!(simd.confined(halve(simd, &sums[channel], width, first, means)));
                 }
             }
-            for channel in 0..4 {
-                apart!(simd.confined(halve(simd, &sums[channel], width, first, &mut colors[channel])));
-            }
-            codec::encode(simd, &self.layout, &colors.each_ref(), &mut words);
+            codec::encode(simd, &self.layout, &means.each_ref(), &mut words);
             words::store_batch(simd, size, &words, texels);
         }
     }
 }
 
+/// Weighs `sums` and `colors`, and adds them.
 #[inline(always)]
-fn accumulate<S: Lanes>(simd: S, colors: &Colors, weight: f32, sums: &mut Colors) {
-    for channel in 0..4 {
+fn accumulate<S: Lanes>(simd: S, sums: &mut [Row], colors: &Colors, weights: [f32; 2]) {
+    for channel in 0..sums.len().min(4) {
         for vector in 0..VECTORS {
             let sum = &mut sums[channel].0[vector];
-            *sum = simd.load_float(&colors[channel].0[vector]).mul_add(weight, simd.load_float(sum)).words();
+            let before = simd.load_float(sum) * weights[0];
+            *sum = simd.load_float(&colors[channel].0[vector]).mul_add(weights[1], before).words();
         }
     }
 }
 
-/// Halves `sums`, from a row of `source_width`, into texels from the column `first` on. The weights are those of [`Footprint`].
+/// Halves `sums`, from a row of `source_width`, into texels from the column `first` on. The weights are those of
+/// [`Footprint`].
 #[inline(always)]
-fn halve<S: Lanes>(simd: S, sums: &Row, source_width: u32, first: usize, color: &mut Row) {
+fn halve<S: Lanes>(simd: S, sums: &Row, source_width: u32, first: usize, means: &mut [u32]) {
     const EVEN: i32 = 0b10_00_10_00;
     const ODD: i32 = 0b11_01_11_01;
     let size = (source_width / 2) as f32;
-    let mut lefts = [0; LANES / 2 + 1];
+    let means = &mut means[..LANES / 2];
     for vector in 0..VECTORS / 2 {
-        let low = simd.load_int(&sums.0[2 * vector]);
-        let high = simd.load_int(&sums.0[2 * vector + 1]);
-        lefts[vector * WIDTH..][..WIDTH].copy_from_slice(&low.shuffle::<EVEN>(high).swap_middle().words().0);
-        color.0[vector] = low.shuffle::<ODD>(high).swap_middle().words();
-    }
-    for vector in 0..VECTORS / 2 {
-        let left = simd.load_unaligned(&lefts.as_chunks::<WIDTH>().0[vector]).as_float();
-        let middle = simd.load_float(&color.0[vector]);
+        let low = simd.load_float(&sums.0[2 * vector]);
+        let high = simd.load_float(&sums.0[2 * vector + 1]);
+        // The lanes are in the order of `swap_middle`.
+        let (left, middle) = (low.shuffle::<EVEN>(high), low.shuffle::<ODD>(high));
         let mean = if source_width == 1 {
             left
         } else if source_width.is_multiple_of(2) {
             left.mul_add(0.5, middle * 0.5)
         } else {
-            let right = simd.load_unaligned(&lefts[1..].as_chunks::<WIDTH>().0[vector]).as_float();
-            let position = (simd.lane_numbers() + (first + vector * WIDTH) as i32).to_float();
+            // The last texel of all is not wanted, so it needs nothing past the batch.
+            let onwards = |start: usize| simd.load_unaligned(&sums.lanes()[start..].as_chunks::<WIDTH>().0[0]);
+            let next = if vector + 1 < VECTORS / 2 {
+                onwards((2 * vector + 1) * WIDTH + 2)
+            } else {
+                let last = high.as_int();
+                last.shuffle::<0b01_00_11_10>(last.high_halves(last))
+            };
+            let right = onwards(2 * vector * WIDTH + 2).shuffle::<EVEN>(next).as_float();
+            let position = (simd.lane_numbers().swap_middle() + (first + vector * WIDTH) as i32).to_float();
             let outer = left * (simd.float(size) - position) + right * (position + 1.0);
             middle.mul_add(size, outer) / source_width as f32
         };
-        color.0[vector] = mean.words();
+        means[vector * WIDTH..][..WIDTH].copy_from_slice(&mean.as_int().swap_middle().words().0);
     }
 }
 

@@ -1,18 +1,19 @@
 //! Texels of any layout in vectors: [`words`] moves them from and to memory, and [`codec`] gives them their meaning.
 //! A [`Converter`] joins the two, for rows from one layout to another. The usual formats need neither: their [`bytes`]
-//! are mixed where they lie.
+//! are mixed where they lie, and where whole bytes only move, a [`shuffle`] does it.
 
 pub(super) mod bytes;
 pub(super) mod codec;
+mod shuffle;
 #[cfg(test)]
 mod tests;
 pub(super) mod words;
 
 use codec::{Colors, TexelWords, bits_of, shift_of, word_count, word_of};
-
+use shuffle::Shuffle;
 use zerocopy::IntoBytes;
 
-use super::simd::{LANES, Lanes, Level, Row, VECTORS, Vectorized, WIDTH, Words, apart};
+use super::simd::{LANES, Lanes, Level, Row, VECTORS, Vectorized, apart};
 use crate::backend::{Channel, Encoding, TexelLayout};
 use crate::platform::Platform;
 
@@ -39,12 +40,12 @@ pub(crate) struct Converter {
     copies: bool,
     /// Whether the channels go through their values. Otherwise they only move.
     recodes: bool,
-    /// One for each channel and for stencil, at most.
+    /// One for each channel and for stencil, at most. Depth may take two.
     moves: [Move; 5],
     /// The bits of each word that are set whatever the texel is.
     constant: [u32; 4],
-    /// The bits of each word that are kept, if all that are kept stay where they are in a larger texel.
-    stays: Option<[u32; 4]>,
+    /// The same as all that, if it can be.
+    shuffle: Option<Shuffle>,
 }
 
 impl Converter {
@@ -54,23 +55,34 @@ impl Converter {
 
     pub(super) fn at_level(level: Level, from: TexelLayout, to: TexelLayout) -> Self {
         let shared = || from.channels.into_iter().zip(to.channels).filter_map(|(from, to)| from.zip(to));
+        let is_unsigned = from.encoding == Encoding::Uint;
         let has_exponent = to.encoding == Encoding::SharedExponent;
-        let recodes = from.encoding != to.encoding || has_exponent || shared().any(|(from, to)| from.bits != to.bits);
+        // A lone fraction of 16 bits is widened by repeating them, which is off by less than the new step.
+        let repeats = from == TexelLayout::array(Encoding::Unorm, 1, 16);
+        let only_widens = |(from, to): (Channel, Channel)| to.bits > from.bits && (repeats || is_unsigned);
+        let keeps_bits = shared().all(|(from, to)| from.bits == to.bits || only_widens((from, to)));
+        let recodes = from.encoding != to.encoding || has_exponent || !keeps_bits;
         let exponent = has_exponent.then_some(TexelLayout::EXPONENT);
         let mut constant = bits_of(to.channels.into_iter().chain([to.stencil, exponent])).map(|used| !used);
         constant.as_mut_bytes()[to.bytes.into()..].fill(0);
         let moves = [Move::default(); 5];
-        let mut converter = Self { level, from, to, copies: from == to, recodes, moves, constant, stays: None };
+        let mut converter = Self { level, from, to, copies: from == to, recodes, moves, constant, shuffle: None };
         if !recodes {
-            shared().for_each(|(from, to)| converter.add_move(from, to));
+            for (from, to) in shared() {
+                let added = if is_unsigned { 0 } else { to.bits - from.bits };
+                converter.add_move(from, Channel { offset: to.offset + added, bits: from.bits });
+                if added > 0 {
+                    let top = Channel { offset: from.offset + from.bits - added, bits: added };
+                    converter.add_move(top, Channel { bits: added, ..to });
+                }
+            }
             converter.add_missing_alpha();
         }
         if let (Some(from), Some(to)) = (from.stencil, to.stencil) {
             converter.add_move(from, to);
         }
-        let stays = |step: &Move| step.from_word == step.to_word && step.left == step.right;
-        if !recodes && matches!((from.bytes, to.bytes), (6, 8) | (12, 16)) && converter.moves.iter().all(stays) {
-            converter.stays = Some(bits_of(shared().map(|(_, to)| Some(to))));
+        if !recodes && !converter.copies {
+            converter.shuffle = Shuffle::of(&converter);
         }
         converter
     }
@@ -113,36 +125,17 @@ impl Converter {
         }
     }
 
-    /// Where texels only gain bits at their end, each is one load. Gives how many were done so.
-    #[inline(always)]
-    fn widen<S: Lanes>(&self, simd: S, from: &[u8], to: &mut [u8]) -> usize {
-        let Some(kept) = self.stays else { return 0 };
-        let step = usize::from(self.from.bytes);
-        let size = usize::from(self.to.bytes);
-        let mut masks = [Words::default(); 2];
-        for lane in 0..WIDTH {
-            masks[0].0[lane] = kept[lane % (size / 4)];
-            masks[1].0[lane] = self.constant[lane % (size / 4)];
+    /// Converts so many `rows` of `width` texels. On either side, each starts so many bytes after the one before.
+    #[cfg(feature = "gles")]
+    pub fn rows(&self, (from, from_pitch): (&[u8], usize), (to, to_pitch): (&mut [u8], usize), width: u32, rows: u32) {
+        let from_len = width as usize * usize::from(self.from.bytes);
+        let to_len = width as usize * usize::from(self.to.bytes);
+        if (from_pitch, to_pitch) == (from_len, to_len) {
+            return self.row(&from[..rows as usize * from_len], to);
         }
-        let mut done = 0;
-        for new in to.as_chunks_mut::<{ size_of::<Words>() }>().0 {
-            let rest = &from[done * step..];
-            let old = match (size, step) {
-                (16, 12) if let Some(old) = rest.first_chunk::<28>() => {
-                    simd.halves(words::chunk(old, 0), words::chunk(old, 12))
-                }
-                (8, 6) if let Some(old) = rest.first_chunk::<26>() => simd.quarters([
-                    words::chunk(old, 0),
-                    words::chunk(old, 6),
-                    words::chunk(old, 12),
-                    words::chunk(old, 18),
-                ]),
-                _ => break,
-            };
-            new.copy_from_slice((old & simd.load_int(&masks[0]) | simd.load_int(&masks[1])).words().as_bytes());
-            done += if size == 16 { 2 } else { 4 };
+        for row in 0..rows as usize {
+            self.row(&from[row * from_pitch..][..from_len], &mut to[row * to_pitch..]);
         }
-        done
     }
 
     /// Adds what is constant to one word of the new texels, and what moves there.
@@ -182,7 +175,10 @@ impl Vectorized for ConvertRow<'_> {
         let converter = self.converter;
         let from_size = usize::from(converter.from.bytes);
         let to_size = usize::from(converter.to.bytes);
-        let done = apart!(simd.confined(converter.widen(simd, self.from, self.to)));
+        let done = match &converter.shuffle {
+            Some(shuffle) if S::PERMUTES => shuffle.run(simd, self.from, self.to),
+            _ => 0,
+        };
         let from = &self.from[done * from_size..];
         let to = &mut self.to[done * to_size..];
         let mut old = TexelWords::default();

@@ -1,12 +1,12 @@
 //! Makes new vertices for what shows of a line or a triangle that leaves the guard band or the depth range. It works in
 //! doubles, which no finite position can overflow.
 
-use super::screen::GUARD_BAND;
+use super::screen::{GUARD_BAND, Viewport};
 use super::vertices::{ClipSpace, Vertices};
 use super::{Job, NoRoom};
 use crate::program::Slot;
 use crate::soft::grid::SUBPIXELS;
-use crate::soft::simd::{Lanes, Portable};
+use crate::soft::simd::{Lanes, Portable, WIDTH, Words};
 
 const PLANES: usize = 6;
 /// Each plane can add a corner to a triangle.
@@ -47,6 +47,12 @@ impl Source {
     fn coordinate(&self, axis: usize, weights: &Weights) -> f64 {
         let [a, b, c] = &self.positions;
         dot(weights, &[a[axis].into(), b[axis].into(), c[axis].into()])
+    }
+
+    /// The weights of a place without perspective.
+    fn on_screen(&self, weights: &Weights) -> Weights {
+        let w = self.coordinate(3, weights);
+        core::array::from_fn(|at| weights[at] * f64::from(self.positions[at][3]) / w)
     }
 }
 
@@ -157,29 +163,46 @@ impl Clipper<'_, '_> {
         let slots = pipeline.vertex_slots();
         let originals = source.vertices.map(|vertex| self.base as usize / size_of::<Slot>() + vertex as usize * slots);
         let (old, new) = self.vertices.extend(places.len() * slots)?;
-        for (vertex, weights) in new.chunks_exact_mut(slots).zip(places) {
-            let position: [f64; 4] = core::array::from_fn(|axis| source.coordinate(axis, weights));
-            let [x, y, z, w] = position.map(|coordinate| coordinate as f32);
-            let clamped = [x, y, z.max(-w).min(w), w].map(|coordinate| Portable.float(coordinate));
-            let (slot, usable) = viewport.project(clamped, GUARD_BAND + 2.0 * MARGIN);
-            // Rounding may have left it far outside the planes.
-            if w < f32::MIN_POSITIVE || !usable.all() {
+        for (vertices, places) in new.chunks_mut(WIDTH * slots).zip(places.chunks(WIDTH)) {
+            if !project(viewport, source, places, vertices.iter_mut().step_by(slots)) {
                 return Ok(Polygon::default());
             }
-            vertex[0] = slot.map(|word| word.words().0[0]);
-            let on_screen: Weights =
-                core::array::from_fn(|at| weights[at] * f64::from(source.positions[at][3]) / position[3]);
+        }
+        for (vertex, weights) in new.chunks_exact_mut(slots).zip(places) {
             for slot in 1..slots {
                 let values = originals.map(|original| &old[original + slot]);
                 vertex[slot] = match 4 * slot {
                     end if end <= pipeline.first_linear => mix(values, weights),
-                    end if end <= pipeline.first_flat => mix(values, &on_screen),
+                    end if end <= pipeline.first_flat => mix(values, &source.on_screen(weights)),
                     _ => *values[2],
                 };
             }
         }
         Ok(Polygon { first: size_of_val(old) as u32, corners: places.len() })
     }
+}
+
+/// Fills the first slot of a vertex for each of up to eight `places`. Tells whether all have a place on the screen.
+fn project<'a>(
+    viewport: &Viewport,
+    source: &Source,
+    places: &[Weights],
+    slots: impl Iterator<Item = &'a mut Slot>,
+) -> bool {
+    let mut axes = [Words::default(); 4];
+    for (lane, weights) in places.iter().enumerate() {
+        for axis in 0..4 {
+            axes[axis].0[lane % WIDTH] = (source.coordinate(axis, weights) as f32).to_bits();
+        }
+    }
+    let [x, y, z, w] = axes.each_ref().map(|axis| Portable.load_float(axis));
+    let (words, usable) = viewport.project([x, y, z.clamp(-w, w), w], GUARD_BAND + 2.0 * MARGIN);
+    let words = words.map(|word| word.words());
+    for (lane, slot) in slots.enumerate() {
+        *slot = [0, 1, 2, 3].map(|word| words[word].0[lane % WIDTH]);
+    }
+    // Rounding may have left one far outside the planes.
+    (usable & w.ge(f32::MIN_POSITIVE)).sign_bits().trailing_ones() as usize >= places.len()
 }
 
 fn dot(a: &[f64; 3], b: &[f64; 3]) -> f64 {

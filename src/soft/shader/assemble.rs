@@ -12,6 +12,7 @@ use crate::csir::Error;
 use crate::mem::{HeapVec, List};
 use crate::platform::Platform;
 use crate::soft::simd::{OperandIds, Operands, RowId};
+use crate::soft::texture::Lookup;
 
 /// An operand.
 #[derive(Clone, Copy, Debug)]
@@ -212,9 +213,9 @@ impl Assembler<'_, '_> {
         instruction.action.target = self.calls.len() as u32;
         self.calls.push(Call { routine, ids: OperandIds::new(arguments, results), array, series: 0 })?;
         self.cost = self.cost.saturating_add(routine.cost());
-        if let (Routine::Texture(_), Some(before)) = (routine, self.code[self.barrier..].last())
+        if let (Routine::Texture(Lookup { follows: true, .. }), Some(before)) = (routine, self.code[self.barrier..].last())
             && before.action.opcode == CALL
-            && let first @ Call { routine: Routine::Texture(_), .. } = &mut self.calls[before.action.target as usize]
+            && let first = &mut self.calls[before.action.target as usize]
             && usize::from(first.series) + 1 < Call::LONGEST_SERIES
         {
             first.series += 1;

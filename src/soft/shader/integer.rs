@@ -81,7 +81,7 @@ fn unsigned_to_float<S: Lanes>(a: I32<S>) -> F32<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::soft::simd::{Level, Row, VectorRange, Vectorized};
+    use crate::soft::simd::{Level, Row, SharedRows, VectorRange, Vectorized};
 
     struct Apply(Integer, [[u32; 8]; 2]);
 
@@ -93,7 +93,7 @@ mod tests {
             rows[1].0[0].0 = self.1[0];
             rows[2].0[0].0 = self.1[1];
             let ids = crate::soft::simd::OperandIds::new([1, 2, 0, 0, 0, 0, 0, 0, 0, 0], [3, 0, 0, 0]);
-            self.0.run(simd, Operands::new(&mut rows, &ids, VectorRange::new(0..1)));
+            self.0.run(simd, Operands::new(SharedRows::new(&mut rows), &ids, VectorRange::new(0..1)));
             rows[3].0[0].0
         }
     }

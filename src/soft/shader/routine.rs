@@ -6,7 +6,7 @@ use zerocopy::IntoBytes;
 
 use super::integer::Integer;
 use super::{Resources, Tables, math};
-use crate::soft::simd::{Lanes, OperandIds, Operands, Row, RowId, VectorRange, Words, apart};
+use crate::soft::simd::{Lanes, OperandIds, Operands, Row, RowId, SharedRows, VectorRange, Words, apart};
 use crate::soft::texture::Lookup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ pub(super) struct Call {
     pub ids: OperandIds,
     /// The rows of the variable that it loads or stores.
     pub array: Range<RowId>,
-    /// So many look-ups come directly after this one, and have no instruction of their own.
+    /// So many look-ups with its sampler come directly after this one, and have no instruction of their own.
     pub series: u8,
 }
 
@@ -86,7 +86,7 @@ impl Call {
             Routine::Store => return apart!(simd.outlined(self.store(simd, rows, vectors.get(simd)))),
             _ => {}
         }
-        let operands = Operands::new(rows, &self.ids, vectors);
+        let operands = Operands::new(SharedRows::new(rows), &self.ids, vectors);
         // The processor overlaps the vectors of a short pass, but runs out of room to wait in a long one.
         macro_rules! passes {
             ($first:ident($($position:literal),*) $(, $then:ident)?) => {

@@ -6,7 +6,7 @@ use super::interpreter::Program;
 use super::routine::{Call, Routine};
 use super::{Resources, Tables};
 use crate::soft::budget::Meter;
-use crate::soft::simd::{LANES, Lanes, Operands, Row, TooSmall, VECTORS, VectorRange, WIDTH};
+use crate::soft::simd::{LANES, Lanes, Operands, Row, SharedRows, TooSmall, VECTORS, VectorRange, WIDTH};
 
 /// Why a run did not come to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,12 +85,12 @@ impl Run<'_, '_> {
     #[cfg_attr(optimized_for_size, optimize(speed))]
     fn look_up<S: Lanes>(&mut self, simd: S, series: &[Call], vectors: VectorRange) -> Result<(), Halt> {
         let (rows, scratch) = self.rows.split_last_chunk_mut().ok_or(TooSmall)?;
-        let mut cost = 0;
-        for call in series {
-            if let Routine::Texture(lookup) = &call.routine {
-                cost += self.resources.textures.look_up(simd, lookup, Operands::new(rows, &call.ids, vectors), scratch);
-            }
-        }
+        let rows = SharedRows::new(rows);
+        let series = series.iter().map_while(|call| match &call.routine {
+            Routine::Texture(lookup) => Some((lookup, Operands::new(rows, &call.ids, vectors))),
+            _ => None,
+        });
+        let cost = self.resources.textures.look_up(simd, series, scratch);
         // Setting out takes as long as two more vectors.
         self.burn(cost, vectors.get(simd).len() + 2)
     }

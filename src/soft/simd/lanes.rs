@@ -259,6 +259,12 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         swap_middle(a);
     }
 
+    /// As [`round`](Self::round), but any number for what no integer can hold.
+    #[inline(always)]
+    fn round_small(self, a: Self::Raw) -> Self::Raw {
+        self.to_float(self.round_to_int(a))
+    }
+
     /// `a * b + c`, rounded once or twice.
     #[inline(always)]
     fn mul_add(self, a: Self::Raw, b: Self::Raw, c: Self::Raw) -> Self::Raw {

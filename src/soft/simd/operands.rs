@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-use super::{F32, Lanes, Row, RowId, SharedRow, SharedRows, VECTORS};
+use super::rows::FirstRow;
+use super::{F32, Lanes, RowId, SharedRow, SharedRows, VECTORS};
 
 /// Which rows they are.
 #[derive(Clone, Copy, Debug)]
@@ -54,8 +55,8 @@ impl VectorRange {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Operands<'a> {
-    /// They include the last of `ids`.
-    rows: SharedRows<'a>,
+    /// The rows go on to the last of `ids`.
+    first: FirstRow<'a>,
     ids: &'a OperandIds,
     vectors: VectorRange,
 }
@@ -68,9 +69,8 @@ impl<'a> Operands<'a> {
     pub const UNWANTED: RowId = 0;
 
     #[inline(always)]
-    pub fn new(rows: &'a mut [Row], ids: &'a OperandIds, vectors: VectorRange) -> Self {
-        assert!(usize::from(ids.last) < rows.len());
-        Self { rows: SharedRows::new(rows), ids, vectors }
+    pub fn new(rows: SharedRows<'a>, ids: &'a OperandIds, vectors: VectorRange) -> Self {
+        Self { first: rows.up_to(ids.last), ids, vectors }
     }
 
     /// The vectors of each row that count.
@@ -96,14 +96,14 @@ impl<'a> Operands<'a> {
     #[inline(always)]
     pub fn argument(self, position: usize) -> SharedRow<'a> {
         // SAFETY: it is one of the ids.
-        unsafe { self.rows.row_unchecked(self.ids.arguments[position]) }
+        unsafe { self.first.row(self.ids.arguments[position]) }
     }
 
     /// From position 4 on, that is the unwanted row.
     #[inline(always)]
     pub fn result(self, position: usize) -> SharedRow<'a> {
         // SAFETY: it is one of the ids.
-        unsafe { self.rows.row_unchecked(self.ids.results.as_flattened()[position % 8]) }
+        unsafe { self.first.row(self.ids.results.as_flattened()[position % 8]) }
     }
 
     /// Sixteen bits for each result, of which some are set if it is wanted.
@@ -116,7 +116,7 @@ impl<'a> Operands<'a> {
     #[inline(always)]
     pub fn unwanted(self) -> SharedRow<'a> {
         // SAFETY: it is the first row.
-        unsafe { self.rows.row_unchecked(Self::UNWANTED) }
+        unsafe { self.first.row(Self::UNWANTED) }
     }
 
     /// Whether an argument is the same in all lanes, as is usual for a uniform or a loop's counter.

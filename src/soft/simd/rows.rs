@@ -1,6 +1,7 @@
 //! Rows: one scalar for each lane of a batch.
 
 use core::cell::Cell;
+use core::marker::PhantomData;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
@@ -93,19 +94,31 @@ impl<'a> SharedRows<'a> {
         SharedRow(&self.0[usize::from(row)])
     }
 
-    /// # Safety
-    ///
-    /// There is such a row.
+    /// The start of them, once it is sure that they go on to `last`.
     #[inline(always)]
-    pub(super) unsafe fn row_unchecked(self, row: RowId) -> SharedRow<'a> {
-        // SAFETY: as the caller promises.
-        SharedRow(unsafe { self.0.get_unchecked(usize::from(row)) })
+    pub(super) fn up_to(self, last: RowId) -> FirstRow<'a> {
+        FirstRow(self.0[..=usize::from(last)].as_ptr(), PhantomData)
     }
 
     /// So many rows from the `first` on, which then need no checks.
     #[inline(always)]
     pub fn part(self, first: RowId, count: usize) -> Self {
         Self(&self.0[usize::from(first)..][..count])
+    }
+}
+
+/// The same, where their user knows how many they are.
+#[derive(Clone, Copy)]
+pub(super) struct FirstRow<'a>(*const [Cell<Words>; VECTORS], PhantomData<SharedRows<'a>>);
+
+impl<'a> FirstRow<'a> {
+    /// # Safety
+    ///
+    /// There is such a row.
+    #[inline(always)]
+    pub unsafe fn row(self, row: RowId) -> SharedRow<'a> {
+        // SAFETY: as the caller promises.
+        SharedRow(unsafe { &*self.0.add(usize::from(row)) })
     }
 }
 

@@ -109,6 +109,7 @@ impl<S: Lanes> F32<S> {
         sqrt() -> F32 = sqrt;
         floor() -> F32 = floor;
         round() -> F32 = round;
+        round_small() -> F32 = round_small;
         mul_add(factor, term) -> F32 = mul_add;
         mul_sub(factor, term) -> F32 = mul_sub;
         neg_mul_add(factor, term) -> F32 = neg_mul_add;

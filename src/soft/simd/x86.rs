@@ -309,6 +309,11 @@ impl Lanes for Avx2 {
 
     common!(avx2);
 
+    #[inline(always)]
+    fn round_small(self, a: __m256) -> __m256 {
+        self.round(a)
+    }
+
     methods! {
         fn splat(word: u32) -> __m256 { _mm256_set1_ps(f32::from_bits(word)) }
         fn load_halves(low: &[u8; 16], high: &[u8; 16]) -> __m256 { _mm256_set_m128(cast!(*high), cast!(*low)) }

@@ -186,7 +186,7 @@ pub(super) fn shift<S: Lanes>(simd: S, offset: i8, footprint: Footprint) -> F32<
 #[inline(always)]
 pub(super) fn position<S: Lanes>(at: F32<S>, size: F32<S>, shift: F32<S>, repeats: bool) -> I32<S> {
     if repeats {
-        (at - at.round_to_int().to_float()).mul_add(size, shift).round_to_int()
+        (at - at.round_small()).mul_add(size, shift).round_to_int()
     } else {
         at.mul_add(size, shift).clamp(0.0, size - TEXEL).round_to_int()
     }

@@ -73,7 +73,6 @@ pub(super) struct Job<'a, S> {
 
 impl<'a, S: Lanes> Job<'a, S> {
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "only counted loops are sure to be unrolled")]
     pub fn new(
         simd: S,
         texture: &'a Texture,
@@ -82,17 +81,27 @@ impl<'a, S: Lanes> Job<'a, S> {
         operands: Operands<'a>,
         notes: SharedArray<'a, NOTES>,
     ) -> Self {
-        let mut slots = [operands.unwanted(); 4];
-        if let Some(results) = &texture.results {
+        let mut job = Self { simd, texture, texels, lookup, operands, notes, slots: [operands.unwanted(); 4] };
+        job.turn_to(lookup, operands);
+        job
+    }
+
+    /// Stands for another look-up in the same texture from now on.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "only counted loops are sure to be unrolled")]
+    pub fn turn_to(&mut self, lookup: &'a Lookup, operands: Operands<'a>) {
+        self.lookup = lookup;
+        self.operands = operands;
+        if let Some(results) = &self.texture.results {
             for slot in 0..4 {
-                slots[slot] = operands.result(results[slot].into());
+                self.slots[slot] = operands.result(results[slot].into());
             }
         } else {
+            core::hint::cold_path();
             for slot in 0..4 {
-                slots[slot] = notes.row(Note::Slots as usize + slot);
+                self.slots[slot] = self.nth_note(Note::Slots, slot);
             }
         }
-        Self { simd, texture, texels, lookup, operands, notes, slots }
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ mod view;
 
 pub(crate) use copies::Copies;
 use copies::PairedCopy;
-use job::Job;
+use job::{Job, Offsets};
 pub(crate) use job::{SCRATCH_ROWS, Scratch};
 use unit::Texture;
 pub(crate) use unit::Unit;
@@ -195,32 +195,57 @@ pub(crate) struct Textures<'a> {
 impl Textures<'_> {
     pub const NONE: Self = Textures { units: &[], images: Images::Only(&Texels::NONE) };
 
-    /// Sets the results, to zeros for a sampler without a texture. Gives how many plain instructions take as long.
+    /// Takes a `series` of look-ups with one sampler, which give zeros if it has no texture. Gives how many plain
+    /// instructions take as long.
     #[inline(always)]
-    pub fn look_up<S: Lanes>(&self, simd: S, lookup: &Lookup, operands: Operands, scratch: &mut Scratch) -> u32 {
+    pub fn look_up<'a, S: Lanes>(
+        &self,
+        simd: S,
+        mut series: impl Iterator<Item = (&'a Lookup, Operands<'a>)>,
+        scratch: &mut Scratch,
+    ) -> u32 {
+        let Some((lookup, operands)) = series.next() else { return 0 };
         let Some(texture) = lookup.texture(self.units) else {
-            for position in 0..4 {
-                apart!(simd.outlined(operands.fill_result(position, simd.float(0.0))));
-            }
-            return FIXED_COST;
+            let all = core::iter::once(operands).chain(series.map(|(_, operands)| operands));
+            return all.map(|operands| apart!(simd.outlined_on(operands, unbound(simd, operands)))).sum();
         };
         let (notes, offsets) = job::divide(scratch);
-        let job = &Job::new(simd, texture, self.images.texels(texture), lookup, operands, notes);
-        let taps = match lookup.query {
-            Query::Sample(_) if sample::is_one_tap(job) => {
-                sample::one_tap(job, offsets);
-                1
-            }
-            Query::Sample(detail) => apart!(simd.outlined_on(job, sample::sample(job, detail, offsets))),
-            Query::Fetch => {
-                apart!(simd.outlined_on(job, fetch::fetch(job, offsets)));
-                1
-            }
-            Query::Size => {
-                apart!(simd.outlined_on(job, fetch::size(job)));
-                0
-            }
-        };
-        FIXED_COST + taps * texture.tap_cost
+        let mut job = Job::new(simd, texture, self.images.texels(texture), lookup, operands, notes);
+        let mut cost = 0;
+        loop {
+            cost += FIXED_COST + take_taps(&job, offsets) * texture.tap_cost;
+            let Some((lookup, operands)) = series.next() else { return cost };
+            job.turn_to(lookup, operands);
+        }
+    }
+}
+
+/// Gives its cost.
+#[inline(always)]
+fn unbound<S: Lanes>(simd: S, operands: Operands) -> u32 {
+    for position in 0..4 {
+        operands.fill_result(position, simd.float(0.0));
+    }
+    FIXED_COST
+}
+
+/// Gives about how many they were.
+#[inline(always)]
+fn take_taps<S: Lanes>(job: &Job<S>, offsets: &mut Offsets) -> u32 {
+    let simd = job.simd;
+    match job.lookup.query {
+        Query::Sample(_) if sample::is_one_tap(job) => {
+            sample::one_tap(job, offsets);
+            1
+        }
+        Query::Sample(detail) => apart!(simd.outlined_on(job, sample::sample(job, detail, offsets))),
+        Query::Fetch => {
+            apart!(simd.outlined_on(job, fetch::fetch(job, offsets)));
+            1
+        }
+        Query::Size => {
+            apart!(simd.outlined_on(job, fetch::size(job)));
+            0
+        }
     }
 }

@@ -136,24 +136,43 @@ fn four_bytes<S: Lanes>(job: &Job<S>, shape: Shape, texels: &[u8], offsets: &mut
 /// For a tap of one texel of four bytes, whose word is noted.
 #[inline(always)]
 pub(super) fn decode_four<S: Lanes>(job: &Job<S>, is_srgb: bool, mix: Option<SharedRow>) {
-    let (simd, slots, scales) = (job.simd, job.slots, scales(is_srgb));
+    let (simd, slots, wants_last) = (job.simd, job.slots, job.wants(3));
     for vector in job.vectors() {
-        let words = job.texel_word(0, 0).get_int(simd, vector);
-        let (mut numbers, mut units) = ([words & 0xff, words & 0xff00, words & 0xff_0000], [1.0, 256.0, 65536.0]);
-        if is_srgb {
-            [numbers[0], numbers[2]] = from_srgb(words & LOW_BYTES).unpair();
-            numbers[1] = from_srgb(words >> 8 & 0xff);
-            units = [1.0; 3];
-        }
-        for slot in 0..3 {
-            put(slots[slot], vector, numbers[slot].to_float(), scales[slot] * (WHOLE as f32 / units[slot]), mix);
-        }
+        put_four(&slots, wants_last, vector, job.texel_word(0, 0).get_int(simd, vector), is_srgb, mix);
     }
-    if job.wants(3) {
-        for vector in job.vectors() {
-            let last = job.texel_word(0, 0).get_int(simd, vector).shr_unsigned(24);
-            put(slots[3], vector, last.to_float(), 1.0 / 255.0, mix);
-        }
+}
+
+/// The same for the texel at the first offset, straight from the `texels`.
+#[inline(always)]
+pub(super) fn nearest_four<S: Lanes>(job: &Job<S>, texels: &[u8], offsets: &mut Offsets) {
+    let (simd, slots, wants_last) = (job.simd, job.slots, job.wants(3));
+    let places = RowPlaces::new(simd, texels, &mut offsets[..1], job.spans());
+    for vector in job.vectors() {
+        put_four(&slots, wants_last, vector, places.get(0, vector).words(), false, None);
+    }
+}
+
+/// Gives one `vector` of the `slots` the bytes of `words`.
+#[inline(always)]
+pub(in crate::soft::texture) fn put_four<S: Lanes>(
+    slots: &[SharedRow; 4],
+    wants_last: bool,
+    vector: usize,
+    words: I32<S>,
+    is_srgb: bool,
+    mix: Option<SharedRow>,
+) {
+    let (mut numbers, mut units) = ([words & 0xff, words & 0xff00, words & 0xff_0000], [1.0, 256.0, 65536.0]);
+    if is_srgb {
+        [numbers[0], numbers[2]] = from_srgb(words & LOW_BYTES).unpair();
+        numbers[1] = from_srgb(words >> 8 & 0xff);
+        units = [1.0; 3];
+    }
+    for slot in 0..3 {
+        put(slots[slot], vector, numbers[slot].to_float(), scales(is_srgb)[slot] * (WHOLE as f32 / units[slot]), mix);
+    }
+    if wants_last {
+        put(slots[3], vector, words.shr_unsigned(24).to_float(), 1.0 / 255.0, mix);
     }
 }
 

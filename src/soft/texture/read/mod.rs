@@ -79,6 +79,9 @@ pub(super) fn tap<S: Lanes>(
     mix: Option<SharedRow>,
 ) {
     let simd = job.simd;
+    if footprint == Footprint::One && job.texture.reader == Reader::FourBytes && mix.is_none() {
+        return apart!(simd.confined(bytes::nearest_four(job, texels, offsets)));
+    }
     if footprint == Footprint::One {
         apart!(simd.confined(load::one(job, texels, offsets)));
         return decode_one(job, mix);
@@ -100,7 +103,6 @@ pub(super) fn tap<S: Lanes>(
 pub(super) fn decode_one<S: Lanes>(job: &Job<S>, mix: Option<SharedRow>) {
     let simd = job.simd;
     match job.texture.reader {
-        Reader::FourBytes if mix.is_none() => apart!(simd.confined(bytes::decode_four(job, false, None))),
         Reader::OneByte if mix.is_none() => apart!(simd.confined(bytes::decode_one(job, None))),
         _ => decode_any(job, mix),
     }

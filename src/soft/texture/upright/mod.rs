@@ -13,6 +13,7 @@ use columns::{Columns, with_next_tile};
 
 use super::address::{self, FRACTION, Footprint};
 use super::job::{Job, Offsets};
+use super::read::bytes::put_four;
 use super::read::{self, Reader};
 use super::unit::Level;
 use crate::backend::{Filter, Wrap};
@@ -117,15 +118,20 @@ fn one_texel<S: Lanes>(
     let room = &mut Words::default();
     macro_rules! each_line {
         ($size:literal) => {
+            each_line!($size, |word, vector, words| job.texel_word(0, word).set_int(vector, words))
+        };
+        ($size:literal, |$word:ident, $vector:ident, $words:ident| $take:expr) => {
             apart!(simd.confined({
                 let places = Places::<S, { WIDTH * $size }>::new(texels, starts, room);
                 for first in (0..VECTORS).step_by(2) {
                     let lower = words::eight(simd, $size, with_next_tile(places.at(first), $size));
                     let upper = words::eight(simd, $size, with_next_tile(places.at(first + 1), $size));
-                    for word in 0..usize::div_ceil($size, 4) {
-                        let [left, right] = interleave(columns.pick(lower[word]), columns.pick(upper[word]));
-                        job.texel_word(0, word).set_int(first, left);
-                        job.texel_word(0, word).set_int(first + 1, right);
+                    for $word in 0..usize::div_ceil($size, 4) {
+                        let blocks = interleave(columns.pick(lower[$word]), columns.pick(upper[$word]));
+                        for side in 0..2 {
+                            let ($vector, $words) = (first + side, blocks[side]);
+                            $take;
+                        }
                     }
                 }
             }))
@@ -136,6 +142,10 @@ fn one_texel<S: Lanes>(
     match job.texture.texel_shift {
         0 if are_near => each_line!(1),
         1 if are_near => each_line!(2),
+        2 if are_near && job.texture.reader == Reader::FourBytes => {
+            let (slots, wants_last) = (job.slots, job.wants(3));
+            return each_line!(4, |_word, vector, words| put_four(&slots, wants_last, vector, words, false, None));
+        }
         2 if are_near => each_line!(4),
         3 if are_near => each_line!(8),
         shift => {

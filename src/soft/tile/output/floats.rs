@@ -25,8 +25,6 @@ pub(super) struct FloatWriter {
     layout: TexelLayout,
     /// The bits of each word that change.
     writable: [u32; 4],
-    /// Whether those are all that mean anything.
-    writes_all: bool,
     /// Whether its words are its channels.
     is_plain: bool,
     /// `None` if no channel needs the destination.
@@ -41,9 +39,7 @@ impl FloatWriter {
         let blends =
             equations.iter().any(|equation| ![ChannelEquation::REPLACE, ChannelEquation::KEEP].contains(equation));
         let is_plain = codec::is_plain_words(&layout);
-        let writable = writable_bits(&layout, mask);
-        let writes_all = writable == writable_bits(&layout, ColorMask::all());
-        Self { layout, is_plain, writable, writes_all, equations: blends.then_some(*equations) }
+        Self { layout, is_plain, writable: writable_bits(&layout, mask), equations: blends.then_some(*equations) }
     }
 
     #[inline(always)]
@@ -136,7 +132,7 @@ impl FloatWriter {
 
     #[inline(always)]
     fn scatter<S: Lanes>(&self, simd: S, words: [&Row; 4], blocks: &Blocks, lanes: u64, planes: &mut [Plane]) {
-        if lanes == u64::MAX && self.writes_all {
+        if lanes == u64::MAX && self.writable == [u32::MAX; 4] {
             for word in 0..planes.len().min(4) {
                 for vector in 0..VECTORS {
                     planes[word][usize::from(blocks[vector].block)] = words[word].0[vector];
