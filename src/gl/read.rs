@@ -102,7 +102,12 @@ impl Gl<'_> {
             let mut copy = |image: &Image, bytes: &mut [u8]| {
                 let texels = &image.bytes()[image.corner(&region, 0)..];
                 let pixels = &mut bytes[rows.start(0, inside.y.abs_diff(area.y)) + skipped_bytes..];
-                converter.rows((texels, image.pitch(region.level)), (pixels, rows.row_pitch), inside.width, inside.height);
+                converter.rows(
+                    (texels, image.pitch(region.level)),
+                    (pixels, rows.row_pitch),
+                    inside.width,
+                    inside.height,
+                );
             };
             match &buffer {
                 Some(BufferBytes { buffer, range }) => {

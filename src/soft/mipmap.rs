@@ -167,7 +167,8 @@ impl<'a> Reduction<'a, '_> {
                         words::load_batch(simd, size, source, &mut words);
                         codec::decode(simd, &self.layout, &words, if layer + y == 0 { sums } else { colors });
                         if layer + y > 0 {
-                            let weights = [core::mem::replace(&mut share, 1.0), layers.weights[layer] * rows.weights[y]];
+                            let weights =
+                                [core::mem::replace(&mut share, 1.0), layers.weights[layer] * rows.weights[y]];
                             apart!(simd.confined(accumulate(simd, &mut sums[..channels], colors, weights)));
                         }
                     }

@@ -59,6 +59,9 @@ use crate::backend::{
 use crate::mem::{Boxed, OutOfMemory};
 use crate::platform::Platform;
 
+/// Whether there is room for code that only makes things faster. The plain kernel archive's budget has none.
+const HAS_ROOM: bool = cfg!(any(not(optimized_for_size), feature = "gles"));
+
 /// Draws on the CPU.
 pub(crate) struct Soft {
     platform: &'static dyn Platform,

@@ -3,6 +3,7 @@
 use chrisgfx::Limits;
 use chrisgfx::gfx3d::{Blend, BlendFactor, Filter, Format, Rect, Sampler, TextureDescriptor, Wrap};
 use chrisgfx::platform::Host;
+use zerocopy::IntoBytes;
 
 use crate::drawing::{Canvas, link};
 use crate::rig::{HEIGHT, Random, Vertex, WIDTH, levels};
@@ -19,8 +20,20 @@ const COLORS: [&str; 6] = [
     "texture(image, uv) * shade",
     "vec4(shade.rgb, shade.a * texture(image, uv).r)",
     "vec4(texture(image, vec2(uv.x, 1.0 - uv.y)).bgr * level, 1.0)",
-    "texture(image, uv * 2.0 + 0.25).gaar * vec4(0.5, 1.0, 0.25, 0.75) * shade",
+    "texture(image, uv * 2.0 + 0.2578).gaar * vec4(0.5, 1.0, 0.25, 0.75) * shade",
     "shade * shade.a",
+];
+
+const TEXTURE_FORMATS: [Format; 9] = [
+    Format::Rgba8,
+    Format::Bgra8,
+    Format::Bgrx8,
+    Format::R8,
+    Format::Rg8,
+    Format::Srgba8,
+    Format::Rgb565,
+    Format::Rgba4,
+    Format::Rgb5A1,
 ];
 
 const SIZE: [f32; 2] = [80.0, 48.0];
@@ -46,9 +59,8 @@ fn rectangle(random: &mut Random) -> [Vertex; 6] {
 }
 
 /// Adding a uniform 0 hides the pattern.
-fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<u32> {
+fn draw_rectangles(canvas: &mut Canvas, seed: u64, addition: &str) {
     let mut random = Random(seed);
-    let mut canvas = Canvas::standard(host, &Limits::GENERAL);
     let context = canvas.context;
     let color = COLORS[seed as usize % COLORS.len()];
     let head =
@@ -56,7 +68,7 @@ fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<u32> {
     let fragment = format!("{head} out vec4 color; void main() {{ color = {color} {addition}; }}");
     canvas.use_program(&link(VERTEX_SHADER, &fragment)).unwrap();
 
-    let format = random.pick(&[Format::Rgba8, Format::Bgra8, Format::Bgrx8, Format::R8, Format::Rg8]);
+    let format = random.pick(&TEXTURE_FORMATS);
     let descriptor = TextureDescriptor::d2(format, SIZE[0] as u32, SIZE[1] as u32).mipmapped();
     let texture = canvas.client().create_texture(&descriptor).unwrap();
     let bytes = (SIZE[0] * SIZE[1]) as usize * format.bytes();
@@ -77,13 +89,32 @@ fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<u32> {
         state.scissor = random.pick(&[None, Some(Rect { x: 5, y: 3, width: 121, height: 62 })]);
     });
     canvas.draw_triangles(&(0..25).flat_map(|_| rectangle(&mut random)).collect::<Vec<_>>());
+}
+
+fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<u32> {
+    let mut canvas = Canvas::standard(host, &Limits::GENERAL);
+    draw_rectangles(&mut canvas, seed, addition);
     canvas.pixels()
+}
+
+/// The numbers in the three channels of each pixel.
+fn picture_in_rgb565(host: &'static Host, seed: u64, addition: &str) -> Vec<[u16; 3]> {
+    let mut canvas = Canvas::standard(host, &Limits::GENERAL);
+    let context = canvas.context;
+    let descriptor = TextureDescriptor::d2(Format::Rgb565, WIDTH, HEIGHT);
+    let texture = canvas.client().create_texture(&descriptor).unwrap();
+    let target = canvas.client().create_texture_target(context, &[texture.into()], None).unwrap();
+    canvas.client().begin(context, target).unwrap();
+    draw_rectangles(&mut canvas, seed, addition);
+    let mut texels = vec![0_u16; (WIDTH * HEIGHT) as usize];
+    canvas.client().read_texture(texture, descriptor.level(0), texels.as_mut_bytes()).unwrap();
+    texels.into_iter().map(|texel| [texel >> 11, texel >> 5 & 63, texel & 31]).collect()
 }
 
 #[test]
 fn spans_give_what_the_shader_gives() {
     let mut inexact = 0;
-    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(72) {
+    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(108) {
         let [spans, shaded] = ["", "+ zero"].map(|addition| picture(host, seed, addition));
         for (at, (span, shaded)) in spans.iter().zip(&shaded).enumerate() {
             let mut channels = span.to_le_bytes().into_iter().zip(shaded.to_le_bytes());
@@ -92,4 +123,19 @@ fn spans_give_what_the_shader_gives() {
         inexact += usize::from(spans != shaded);
     }
     assert!(inexact > 20, "spans round otherwise, so these were no spans");
+}
+
+#[test]
+fn spans_give_what_the_shader_gives_in_a_target_of_16_bits() {
+    let mut inexact = 0;
+    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(36) {
+        let [spans, shaded] = ["", "+ zero"].map(|addition| picture_in_rgb565(host, seed, addition));
+        for (at, (span, shaded)) in spans.iter().zip(&shaded).enumerate() {
+            // A step for the rounding, and rarely another where layers are blended.
+            let mut channels = span.iter().zip(shaded);
+            assert!(channels.all(|(a, &b)| a.abs_diff(b) <= 2), "{seed}: pixel {at} is {span:?}, not {shaded:?}");
+        }
+        inexact += usize::from(spans != shaded);
+    }
+    assert!(inexact > 10, "spans round otherwise, so these were no spans");
 }

@@ -14,6 +14,7 @@ use zerocopy::IntoBytes;
 use super::convert::Converter;
 use super::convert::codec::bits_of;
 use super::fill::RepeatedTexel;
+use super::grid::TILE_HEIGHT;
 use super::pacer::Pacer;
 use super::simd::{Level, Words};
 use super::texel_rows::{RowLayout, range_of};
@@ -168,8 +169,16 @@ impl BlitJob<'_> {
     fn copy_directly(&mut self, converter: &Converter) {
         let source = self.images.place(self.source.image).and_then(Option::take).expect("it was there");
         let x = self.across.nearest(self.across.pixels.start);
-        for y in self.up.pixels.clone() {
-            converter.row(&source.bytes()[self.source.offset(x, self.up.nearest(y))..], self.target_row(y));
+        let Self { images, target, across, up, pacer, .. } = self;
+        let texels = images.get_mut(target.image).expect("it was there").bytes_mut();
+        // Rows that follow each other on both sides go together.
+        let step = if up.is_straight() { TILE_HEIGHT } else { 1 };
+        for y in up.pixels.clone().step_by(step) {
+            let (width, rows) = (across.pixels.len(), step.min(up.pixels.end - y));
+            let from = (&source.bytes()[self.source.offset(x, up.nearest(y))..], self.source.rows.pitch());
+            let to = (&mut texels[target.offset(across.pixels.start, y)..], target.rows.pitch());
+            converter.rows(from, to, width as u32, rows as u32);
+            pacer.count_row(width * rows);
         }
         *self.images.place(self.source.image).expect("it was there") = Some(source);
     }

@@ -1,9 +1,10 @@
 //! Arithmetic on bytes that stand for 0 to 1.
 
 use crate::backend::{Channel, Encoding, TexelLayout};
+use crate::soft::grid::pair;
 use crate::soft::simd::{I32, Lanes};
 
-const EVEN: i32 = 0x00ff_00ff;
+pub(super) const EVEN: i32 = 0x00ff_00ff;
 
 /// Whether each channel is such a byte.
 pub(in crate::soft) fn is_linear(layout: &TexelLayout) -> bool {
@@ -11,6 +12,33 @@ pub(in crate::soft) fn is_linear(layout: &TexelLayout) -> bool {
     layout.encoding == Encoding::Unorm
         && matches!(layout.bytes, 1 | 2 | 4)
         && layout.channels.iter().flatten().all(is_byte)
+}
+
+/// What [`from_srgb`] makes of 255.
+pub(in crate::soft) const LINEAR_WHITE: i32 = 29651;
+
+/// Takes the byte in each 16-bit part off the sRGB curve: its straight start, and a fit to the rest, which is good to
+/// a seventh of the step between bytes.
+#[inline(always)]
+pub(in crate::soft) fn from_srgb<S: Lanes>(bytes: I32<S>) -> I32<S> {
+    const fn both(value: i32) -> i32 {
+        pair(value, value)
+    }
+    let past_the_line = bytes.sub_saturating_16(both(11)) << 8;
+    let mut bend = bytes.simd().int(both(14867)).sub_16(past_the_line.mul_high_unsigned_16(both(3281)));
+    bend = bend.mul_high_unsigned_16(past_the_line) + both(18858);
+    bend = bend.mul_high_unsigned_16(past_the_line) + both(64);
+    bend.mul_high_unsigned_16(past_the_line) + bytes.mul_16(both(9))
+}
+
+/// Takes the first three bytes of each lane off the sRGB curve.
+#[inline(always)]
+pub(in crate::soft) fn linear_bytes<S: Lanes>(words: I32<S>) -> I32<S> {
+    const SCALE: i32 = (255 << 16) / LINEAR_WHITE + 1;
+    const HALF: i32 = LINEAR_WHITE / 255 / 2;
+    let even = (from_srgb(words & EVEN) + pair(HALF, HALF)).mul_high_unsigned_16(pair(SCALE, SCALE));
+    let second = (from_srgb(words.shr_16(8)) + HALF).mul_high_unsigned_16(SCALE);
+    even | second << 8 | words & 0xff << 24
 }
 
 /// The rounded mean of four.

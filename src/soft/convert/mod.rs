@@ -4,6 +4,7 @@
 
 pub(super) mod bytes;
 pub(super) mod codec;
+pub(super) mod shorts;
 mod shuffle;
 #[cfg(test)]
 mod tests;
@@ -126,7 +127,6 @@ impl Converter {
     }
 
     /// Converts so many `rows` of `width` texels. On either side, each starts so many bytes after the one before.
-    #[cfg(feature = "gles")]
     pub fn rows(&self, (from, from_pitch): (&[u8], usize), (to, to_pitch): (&mut [u8], usize), width: u32, rows: u32) {
         let from_len = width as usize * usize::from(self.from.bytes);
         let to_len = width as usize * usize::from(self.to.bytes);

@@ -169,6 +169,12 @@ impl Bins {
         self.additions == 0
     }
 
+    /// Whether it has nothing for `tile`.
+    #[inline]
+    pub fn lacks(&self, tile: usize) -> bool {
+        self.ends[tile].0 == Self::start(tile).0
+    }
+
     pub(super) fn additions(&self) -> usize {
         self.additions
     }

@@ -1,7 +1,7 @@
 //! From a schedule and its rows to instructions.
 
 use super::allocate::{Allocation, RESERVED_ROWS};
-use super::forms::{CALL, FILL, Form, KEEP, MOVE, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, SPREAD};
+use super::forms::{CALL, FILL, KEEP, MOVE, Opcode, Place, REPEAT_IF_ANY, SINGLE_STEPS, SKIP_IF_NONE, SPREAD};
 use super::fuse::fuse;
 use super::graph::{Built, Id, Kind, RegionId, VariableId};
 use super::interpreter::{Action, Program};
@@ -213,7 +213,8 @@ impl Assembler<'_, '_> {
         instruction.action.target = self.calls.len() as u32;
         self.calls.push(Call { routine, ids: OperandIds::new(arguments, results), array, series: 0 })?;
         self.cost = self.cost.saturating_add(routine.cost());
-        if let (Routine::Texture(Lookup { follows: true, .. }), Some(before)) = (routine, self.code[self.barrier..].last())
+        if let (Routine::Texture(Lookup { follows: true, .. }), Some(before)) =
+            (routine, self.code[self.barrier..].last())
             && before.action.opcode == CALL
             && let first = &mut self.calls[before.action.target as usize]
             && usize::from(first.series) + 1 < Call::LONGEST_SERIES
@@ -226,7 +227,7 @@ impl Assembler<'_, '_> {
 
     /// Adds `instruction`, or as much of it as the one before does not do.
     fn emit(&mut self, mut instruction: Instruction) -> Built<()> {
-        let computes = |before: &&mut Instruction| !Form::of(before.action.opcode.into()).steps.is_empty();
+        let computes = |before: &&mut Instruction| usize::from(before.action.opcode) < SINGLE_STEPS.len();
         if let Some(before) = self.code[self.barrier..].last_mut().filter(computes) {
             if instruction.load == before.store {
                 instruction.load = Instruction::NO_ROW;

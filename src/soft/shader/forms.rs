@@ -51,6 +51,24 @@ pub(super) const KEEP: Opcode = Step { alu: Alu::Copy, places: &[Place::A] }.opc
 /// Puts a prepared word in every lane of the accumulator.
 pub(super) const SPREAD: Opcode = Step { alu: Alu::Copy, places: &[Place::K] }.opcode();
 
+/// The step of each opcode that has only one. They come first, and spare a program the whole of [`FORMS`].
+pub(super) static SINGLE_STEPS: [Step; SINGLES] = {
+    let (mut steps, mut opcode) = ([FORMS[0].steps[0]; SINGLES], 0);
+    while opcode < SINGLES {
+        steps[opcode] = FORMS[opcode].steps[0];
+        opcode += 1;
+    }
+    steps
+};
+
+const SINGLES: usize = {
+    let mut count = 0;
+    while FORMS[count].steps.len() == 1 {
+        count += 1;
+    }
+    count
+};
+
 impl Step {
     /// The opcode that takes this step alone. It is evaluated when compiling, and fails if the table has none.
     pub const fn opcode(self) -> Opcode {

@@ -9,14 +9,28 @@ use crate::mem::List;
 use crate::platform::Platform;
 use crate::soft::simd::{Bytecode, Names};
 
-/// For each form, the opcodes that take its steps one by one.
-pub(super) static RECIPES: [[Opcode; MOST_STEPS]; FORMS.len()] = {
-    let mut recipes = [[0; MOST_STEPS]; FORMS.len()];
+/// The opcodes that take the steps of a form one by one.
+#[derive(Clone, Copy)]
+pub(super) struct Recipe {
+    opcodes: [Opcode; MOST_STEPS],
+    length: u8,
+}
+
+impl Recipe {
+    #[inline(always)]
+    pub fn steps(&self) -> &[Opcode] {
+        &self.opcodes[..self.length.into()]
+    }
+}
+
+pub(super) static RECIPES: [Recipe; FORMS.len()] = {
+    let mut recipes = [Recipe { opcodes: [0; MOST_STEPS], length: 0 }; FORMS.len()];
     let mut at = 0;
     while at < FORMS.len() * MOST_STEPS {
         let (form, step) = (at / MOST_STEPS, at % MOST_STEPS);
         if step < FORMS[form].steps.len() {
-            recipes[form][step] = FORMS[form].steps[step].opcode();
+            recipes[form].opcodes[step] = FORMS[form].steps[step].opcode();
+            recipes[form].length += 1;
         }
         at += 1;
     }
@@ -51,11 +65,12 @@ pub(super) fn fuse(platform: &'static dyn Platform, code: &List<Instruction>) ->
         chain = if passes_on { chain + 1 } else { 1 };
         let mut best =
             Plan { opcode: first.action.opcode, length: 1, remaining: plans[at + 1].remaining + 1, ..plans[at] };
-        for (opcode, recipe) in (0..).zip(&RECIPES).filter(|(_, recipe)| chain > 1 && recipe[0] == first.action.opcode)
+        for (opcode, recipe) in
+            (0..).zip(&RECIPES).filter(|(_, recipe)| chain > 1 && recipe.opcodes[0] == first.action.opcode)
         {
-            let length = FORMS[usize::from(opcode)].steps.len();
+            let length = recipe.steps().len();
             if length <= chain
-                && code[at..][..length].iter().map(|instruction| &instruction.action.opcode).eq(&recipe[..length])
+                && code[at..][..length].iter().map(|instruction| &instruction.action.opcode).eq(recipe.steps())
                 && plans[at + length].remaining < best.remaining
             {
                 best = Plan { opcode, length: length as u8, remaining: plans[at + length].remaining + 1, ..best };

@@ -222,10 +222,10 @@ impl<S: Lanes> Interpreter<'_, S> {
     /// Takes the steps of any instruction one by one. Without registers to keep values in, fused code would gain little.
     #[inline(always)]
     fn execute_by_steps(&mut self, opcode: Opcode) {
-        let (simd, steps) = (self.accumulator[0].simd(), Form::of(opcode.into()).steps.len());
+        let simd = self.accumulator[0].simd();
         let Some(recipe) = RECIPES.get(usize::from(opcode)) else { return };
         let mut taken = Taken::default();
-        for &step in &recipe[..steps] {
+        for &step in recipe.steps() {
             macro_rules! execute {
                 ($opcode:expr) => {
                     if const { Form::of($opcode).steps.len() == 1 } {

@@ -113,13 +113,14 @@ pub(super) fn reduced_sin<V: Value>(angle: V) -> V {
 /// Exact for whole numbers. Gives 0 for NaN, and where the result is denormal some number that small.
 #[inline(always)]
 pub(super) fn exp2<V: Value>(x: V) -> V {
+    const SERIES: [f32; 6] = [1.326_470_8e-3, 9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0];
     let x = x.with(Max, -127.0).with(Min, 128.0);
     let whole = x.with(Add, ROUNDER);
     let fraction = x.binary(Sub, whole.with(Sub, ROUNDER));
     // One sum, since machine code has only three values in registers.
-    let mut power = x.float(1.326_470_8e-3);
-    for coefficient in [9.671_514e-3, 5.550_734e-2, 0.240_222_42, LN_2 - 2e-7, 1.0] {
-        power = power.ternary(MulAdd, fraction, x.float(coefficient));
+    let mut power = x.float(SERIES[0]);
+    for at in 1..SERIES.len() {
+        power = power.ternary(MulAdd, fraction, x.float(SERIES[at]));
     }
     power.binary(IntAdd, whole.shifted(ShiftLeft, MANTISSA_BITS))
 }

@@ -307,8 +307,7 @@ impl Shader {
                 }
             ));
         }
-        let mut run =
-            Run { program: &self.body, rows, resources, tables: &self.tables, active, meter };
+        let mut run = Run { program: &self.body, rows, resources, tables: &self.tables, active, meter };
         let ended = match &self.body.jit {
             Some(jit) if jit.suits(simd) => jit.run(simd, &mut run),
             _ if self.body.bytecode.payloads().len() == 0 => Ok(()),

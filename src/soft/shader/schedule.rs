@@ -5,10 +5,9 @@
 //! follow each other directly, after all their arguments, because the processor cannot foresee what comes after one.
 
 use super::alu::Alu;
-use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SKIP_IF_NONE, Step};
+use super::forms::{KEEP, Opcode, Place, REPEAT_IF_ANY, SINGLE_STEPS, SKIP_IF_NONE, Step};
 use super::graph::{Built, Graph, Id, Kind};
 use super::routine::{Call, Routine};
-use super::table::FORMS;
 use crate::mem::List;
 use crate::soft::simd::encoder::Encoding;
 
@@ -207,8 +206,7 @@ impl<'s> Part<'_, 's> {
         let straight = [0, 1, 2].map(|at| operands[at.min(operands.len() - 1)]);
         let orders = [straight, [straight[1], straight[0], straight[2]]];
         let mut best = (u32::MAX, plain);
-        for (opcode, form) in (0..).zip(FORMS) {
-            let &[Step { alu: own, places }] = form.steps else { break };
+        for (opcode, &Step { alu: own, places }) in (0..).zip(&SINGLE_STEPS) {
             for order in orders.iter().take(usize::from(own == alu) << usize::from(alu.commutes())) {
                 if let Some(fit) = self.fit(Task { opcode: Some(opcode), ..plain }, places, order, held)
                     && fit.0 < best.0

@@ -80,7 +80,7 @@ impl<S: Lanes, const IS_HELD: bool> Places<'_, S, 8, IS_HELD> {
     }
 }
 
-impl<S: Lanes> Places<'_, S, 16> {
+impl<S: Lanes, const IS_HELD: bool> Places<'_, S, 16, IS_HELD> {
     /// Each of the four words at each place.
     #[inline(always)]
     pub fn four_words(self) -> [I32<S>; 4] {

@@ -16,7 +16,7 @@ use crate::soft::simd::{F32, I32, Lanes, apart, prefetch};
 pub(super) const WHOLE: i32 = 1 << 14;
 
 /// A texel's side, in the fixed point of positions.
-const TEXEL: f32 = 65536.0;
+pub(super) const TEXEL: f32 = 65536.0;
 
 /// The bits of a position that weigh texels.
 pub(super) const FRACTION: i32 = 0xff00;

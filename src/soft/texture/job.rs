@@ -38,13 +38,15 @@ pub(super) enum Note {
     Neighbours = Self::Adjusted as isize + 3,
     /// The reader's slots, where several results may want one.
     Slots = Self::Neighbours as isize + 4,
-    /// The weight of each of a tap's four texels, as a float.
-    FloatWeights = Self::Slots as isize + 4,
-    /// Four words of each of them.
-    Words = Self::FloatWeights as isize + 4,
+    /// The share of a tap's right texels, and that of its upper ones, as floats.
+    Shares = Self::Slots as isize + 4,
+    /// Four words of each of its four texels.
+    Words = Self::Shares as isize + 2,
+    /// For each slot of an upright tap, two rows with a vector for each row of texels.
+    Lines = Self::Words as isize + 16,
 }
 
-const NOTES: usize = Note::Words as usize + 16;
+const NOTES: usize = Note::Lines as usize + 8;
 
 /// The byte offset of a tap's left texel, in its lower row and in its upper one.
 pub(super) type Offsets = [Row; 2];

@@ -10,10 +10,8 @@ use super::unit::Level;
 use super::{Detail, Lookup, cube, read, upright};
 use crate::backend::{Filter, Wrap};
 use crate::csir::Dimension;
+use crate::soft::HAS_ROOM;
 use crate::soft::simd::{Lanes, SharedRow, apart};
-
-/// Whether the usual taps have code of their own. The plain kernel archive's budget has no room for it.
-const SPECIALISES_TAPS: bool = cfg!(any(not(optimized_for_size), feature = "gles"));
 
 /// What taps read: the image or its copy.
 struct Source<'a> {
@@ -58,7 +56,7 @@ impl<'a> Source<'a> {
 #[inline(always)]
 pub(super) fn is_one_tap<S: Lanes>(job: &Job<S>) -> bool {
     let Lookup { dimension, arrayed, offset, .. } = job.lookup;
-    SPECIALISES_TAPS
+    HAS_ROOM
         && *dimension == Dimension::D2
         && !arrayed
         && job.texture.takes_one_tap
@@ -94,13 +92,13 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, offsets: &mut Offse
     let plan = Plan::new(job, detail);
     let mut taps = 1 + u32::from(plan.blends);
     let is_flat = lookup.dimension == Dimension::D2 && !lookup.arrayed && !coordinates::need_adjusting(job, &plan);
-    if SPECIALISES_TAPS && is_flat && upright_tap(job, &plan, offsets) {
+    if HAS_ROOM && is_flat && upright_tap(job, &plan, offsets) {
         taps = 1;
     } else if is_flat && lookup.offset == [0; 3] {
         // The usual look-up has code of its own, without the tests for all that it lacks.
         let mut source = Source::new(job, plan.filter, offsets);
         let point = Point { offset: [0; 2], ..Point::plain(job) };
-        if SPECIALISES_TAPS {
+        if HAS_ROOM {
             apart!(simd.confined({
                 let extent = Extent::new(job, plan.levels, 0, source.levels);
                 source.tap_in_place(job, &point, &extent, None)
@@ -125,9 +123,7 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, offsets: &mut Offse
 fn upright_tap<S: Lanes>(job: &Job<S>, plan: &Plan, offsets: &mut Offsets) -> bool {
     let Levels::Shared(number) = plan.levels else { return false };
     let level = Level::of(&job.texture.levels, number as usize);
-    upright::is_likely(job)
-        && !plan.blends
-        && try_upright(job, level, plan.filter, offsets)
+    upright::is_likely(job) && !plan.blends && try_upright(job, level, plan.filter, offsets)
 }
 
 #[inline(always)]

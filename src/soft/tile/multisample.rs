@@ -7,7 +7,9 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::CELL_WORK;
 use super::batch::Shading;
-use super::cover::Fragment;
+use super::cells::CellSet;
+use super::cover::{Coverage, Fragment};
+use super::interpolate::Provenance;
 use super::listing::{self, Fragments};
 use super::order::Order;
 use super::setup::SetupGroup;
@@ -84,10 +86,18 @@ impl SampleSearch<'_> {
     ) -> usize {
         let SampleBuffers { groups, lanes, blocks } = self.buffers;
         let mut count = 0;
-        for sample in (0..MOST_SAMPLES).filter(|&sample| live[sample] >> lane & 1 == 1) {
+        let mut coverages = [None; MOST_SAMPLES];
+        let samples = (0..MOST_SAMPLES).filter(|&sample| live[sample] >> lane & 1 == 1);
+        for sample in samples.clone() {
             let triangle = groups[sample].member(simd, lane);
             shading.meter.charge(CELL_WORK * triangle.cells().count());
-            let coverage = listing::cells(shading.run, triangle, None);
+            coverages[sample] = listing::cells(shading.run, triangle, None);
+        }
+        if shading.tests.is_none() && !shading.tests_late && !shading.run.pass.state.color_mask.is_empty() {
+            shade_filled(simd, groups[0].member(simd, lane).place(), &mut coverages, shading);
+        }
+        for sample in samples {
+            let (triangle, coverage) = (groups[sample].member(simd, lane), coverages[sample]);
             let listed = listing::list(shading.run, triangle, sample, shading.tests.as_mut(), coverage, self.fragments);
             for fragment in &self.fragments[..listed] {
                 let samples = &mut lanes[usize::from(fragment.block)];
@@ -98,5 +108,29 @@ impl SampleSearch<'_> {
             }
         }
         count
+    }
+}
+
+/// Where nothing is tested, a cell that the triangle at `place` fills in all its samples is a batch as it is. Shades
+/// those, and takes them out of its `coverages`.
+#[inline(always)]
+fn shade_filled<S: Lanes>(
+    simd: S,
+    place: u16,
+    coverages: &mut [Option<Coverage>; MOST_SAMPLES],
+    shading: &mut Shading,
+) {
+    let filled = coverages.iter().fold(!CellSet::NONE, |all, it| all & it.map_or(CellSet::NONE, |it| it.filled));
+    if filled == CellSet::NONE {
+        return;
+    }
+    shading.finish(simd);
+    shading.run.note_passed_sample();
+    shading.batch.sample_lanes = [[u8::MAX; _]; _];
+    for cell in filled.cells() {
+        shading.shade_cell(simd, cell, Provenance::OfCell(place, cell));
+    }
+    for coverage in coverages.iter_mut().flatten() {
+        coverage.filled = coverage.filled & !filled;
     }
 }

@@ -24,7 +24,11 @@ impl Queue {
     }
 
     /// Starts on `tile`, if it has any triangles.
+    #[inline]
     pub fn open(&mut self, round: &Round, tile: usize) -> bool {
+        if round.bins.iter().all(|bins| bins.lacks(tile)) {
+            return false;
+        }
         self.tile = tile;
         self.positions[..round.bins.len()].fill(Bins::start(tile));
         self.next = self.earliest(round);

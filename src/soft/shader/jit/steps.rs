@@ -8,7 +8,7 @@ use crate::mem::HeapVec;
 use crate::platform::Platform;
 use crate::soft::shader::alu::Alu;
 use crate::soft::shader::assemble::{Instruction, Name};
-use crate::soft::shader::forms::{CALL, FILL, Form, MOVE, Place, REPEAT_IF_ANY};
+use crate::soft::shader::forms::{CALL, FILL, MOVE, Place, REPEAT_IF_ANY, SINGLE_STEPS};
 use crate::soft::shader::graph::Built;
 use crate::soft::shader::routine::Call;
 use crate::soft::simd::RowId;
@@ -195,8 +195,8 @@ impl Steps {
             *held = load;
         }
         let operands = operands.map(|name| name.map(Source::from));
-        let step = match (action.opcode, Form::of(action.opcode.into()).steps, operands) {
-            (_, [only], _) => {
+        let step = match (action.opcode, SINGLE_STEPS.get(usize::from(action.opcode)), operands) {
+            (_, Some(only), _) => {
                 let (mut named, mut operands) = (operands.into_iter().flatten(), [None; 3]);
                 for (at, place) in only.places.iter().enumerate() {
                     operands[at] = match place {

@@ -5,15 +5,13 @@
 
 use super::load::{Seams, unzip};
 use super::put;
+use crate::soft::convert::bytes::{LINEAR_WHITE, from_srgb};
 use crate::soft::grid::pair;
 use crate::soft::simd::{I32, Lanes, RowPlaces, SharedRow, apart};
 use crate::soft::texture::address::{Footprint, WHOLE};
 use crate::soft::texture::job::{Job, Note, Offsets};
 
 const LOW_BYTES: i32 = pair(0xff, 0xff);
-
-/// What [`from_srgb`] makes of 255.
-const LINEAR_WHITE: i32 = 29651;
 
 /// From a weighted sum of numbers up to `largest` to a colour.
 pub(super) const fn scale(largest: i32) -> f32 {
@@ -238,20 +236,6 @@ fn add_row<S: Lanes>(mut sums: [I32<S>; 4], halves: [I32<S>; 2], weights: I32<S>
         sums[slot] = sums[slot] + numbers[slot].dot_16(weights);
     }
     sums
-}
-
-/// Takes the byte in each 16-bit part off the sRGB curve: its straight start, and a fit to the rest, which is good to
-/// a seventh of the step between bytes.
-#[inline(always)]
-fn from_srgb<S: Lanes>(bytes: I32<S>) -> I32<S> {
-    const fn both(value: i32) -> i32 {
-        pair(value, value)
-    }
-    let past_the_line = bytes.sub_saturating_16(both(11)) << 8;
-    let mut bend = bytes.simd().int(both(14867)).sub_16(past_the_line.mul_high_unsigned_16(both(3281)));
-    bend = bend.mul_high_unsigned_16(past_the_line) + both(18858);
-    bend = bend.mul_high_unsigned_16(past_the_line) + both(64);
-    bend.mul_high_unsigned_16(past_the_line) + bytes.mul_16(both(9))
 }
 
 #[inline(always)]

@@ -29,7 +29,7 @@ pub(in crate::soft::texture) fn one<S: Lanes>(job: &Job<S>, texels: &[u8], offse
 
 /// The first and the second words of some pairs.
 #[inline(always)]
-pub(super) fn unzip<S: Lanes>([low, high]: [I32<S>; 2]) -> [I32<S>; 2] {
+pub(in crate::soft::texture) fn unzip<S: Lanes>([low, high]: [I32<S>; 2]) -> [I32<S>; 2] {
     [low.shuffle::<0b10_00_10_00>(high), low.shuffle::<0b11_01_11_01>(high)]
 }
 

@@ -3,7 +3,7 @@
 #![expect(clippy::needless_range_loop, reason = "only counted loops are sure to be unrolled")]
 
 pub(super) mod bytes;
-mod fields;
+pub(super) mod fields;
 pub(super) mod load;
 mod shadow;
 

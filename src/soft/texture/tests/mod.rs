@@ -45,7 +45,8 @@ impl Vectorized for (&Case, &[Values]) {
         // Some cases go span by span, and the others all at once.
         let step = if case.texels.first().is_some_and(|byte| byte % 2 == 0) { S::SPAN } else { simd::VECTORS };
         for first in (0..simd::VECTORS).step_by(step) {
-            let operands = Operands::new(simd::SharedRows::new(&mut rows), &ids, simd::VectorRange::new(first..first + step));
+            let operands =
+                Operands::new(simd::SharedRows::new(&mut rows), &ids, simd::VectorRange::new(first..first + step));
             textures.look_up(simd, [(&case.lookup, operands)].into_iter(), scratch);
         }
         [11, 12, 13, 14].map(|row| rows[row].lanes().map(f32::from_bits))

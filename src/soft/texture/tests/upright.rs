@@ -43,7 +43,7 @@ fn any_flat_case(random: &mut fastrand::Rng, format: Format, query: Query) -> Ca
         ..if filters { LINEAR } else { NEAREST }
     };
     let swizzle = pick(random, &[Swizzle::IDENTITY, [Swizzle::Red, Swizzle::Red, Swizzle::Alpha, Swizzle::One]]);
-    let binding = Binding { image: ImageId(0), sampler, first_level: 0, last_level: 2, swizzle };
+    let binding = Binding { image: ImageId(0), sampler, first_level: 0, last_level: pick(random, &[0, 2]), swizzle };
     let mut case = Case::bound(descriptor, binding, &any_texels(random, &descriptor), query);
     case.lookup.offset[..2].fill_with(|| pick(random, &[0, 0, 0, -2]));
     case.wanted = if case.lookup.shadow { 1 } else { pick(random, &[0b1111, 0b0111, 0b1010]) };
@@ -53,7 +53,7 @@ fn any_flat_case(random: &mut fastrand::Rng, format: Format, query: Query) -> Ca
 #[test]
 fn every_format_and_scale_gives_the_same_bits_in_a_cell_as_elsewhere() {
     let mut random = fastrand::Rng::with_seed(1);
-    let common = [Format::Rgba8, Format::Bgrx8, Format::Srgba8, Format::R8, Format::Rgb565];
+    let common = [Format::Rgba8, Format::Bgrx8, Format::Srgba8, Format::R8, Format::Rgb565, Format::Rgba16Float];
     for format in Format::all().chain(common).chain(common).chain(common) {
         for query in [AT_LEVEL, AT_LEVEL, Query::Fetch] {
             let case = any_flat_case(&mut random, format, query);

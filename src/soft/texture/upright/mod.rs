@@ -7,9 +7,12 @@
 //! A *line* is a vector with one row of the cell, in the order that [`interleave`] takes.
 
 mod columns;
-mod filter;
+mod floats;
+mod integers;
+mod strip;
 
 use columns::{Columns, with_next_tile};
+use strip::Strip;
 
 use super::address::{self, FRACTION, Footprint};
 use super::job::{Job, Offsets};
@@ -17,6 +20,7 @@ use super::read::bytes::put_four;
 use super::read::{self, Reader};
 use super::unit::Level;
 use crate::backend::{Filter, Wrap};
+use crate::csir::Scalar;
 use crate::soft::convert::words;
 use crate::soft::grid::{interleave, pair};
 use crate::soft::simd::{I32, Lanes, Places, SharedRow, VECTORS, WIDTH, Words, apart};
@@ -51,12 +55,7 @@ fn separate<S: Lanes>(simd: S, across: SharedRow, up: SharedRow) -> Option<[I32<
 
 /// Sets the wanted slots to a tap in one `level` of a 2D texture, if it is upright. Tells whether it has.
 #[inline(always)]
-pub(super) fn sample<S: Lanes>(
-    job: &Job<S>,
-    level: &Level,
-    filter: Filter,
-    offsets: &mut Offsets,
-) -> bool {
+pub(super) fn sample<S: Lanes>(job: &Job<S>, level: &Level, filter: Filter, offsets: &mut Offsets) -> bool {
     let (simd, operands) = (job.simd, job.operands);
     let Some(coordinates) = apart!(simd.confined(separate(simd, operands.argument(0), operands.argument(1)))) else {
         return false;
@@ -81,7 +80,7 @@ pub(super) fn sample<S: Lanes>(
         }
     }
     if (fractions[0] | fractions[1]).gt(0).any() {
-        return apart!(simd.confined(filter::tap(job, level, job.texels.bytes, numbers, fractions)));
+        return apart!(simd.confined(four_texels(job, level, numbers, fractions)));
     }
     apart!(simd.confined(one_texel(job, level, numbers, offsets)));
     true
@@ -105,14 +104,25 @@ pub(super) fn fetch<S: Lanes>(job: &Job<S>, level: &Level, offsets: &mut Offsets
     true
 }
 
+/// From the column and the row of each lower left texel, and how far the pixel is past them. Tells whether it could.
+#[inline(always)]
+fn four_texels<S: Lanes>(job: &Job<S>, level: &Level, [columns, rows]: [I32<S>; 2], fractions: [I32<S>; 2]) -> bool {
+    let (simd, columns) = (job.simd, Columns::new(columns));
+    let Some(strip) = Strip::new(job, level, &columns, rows, fractions[1].gt(0).any()) else { return false };
+    let rows = rows - strip.lowest.cast_signed();
+    if job.texture.reader.filters_in_integers() {
+        integers::filter(job, &columns, strip, rows, fractions);
+    } else if job.texture.reader == Reader::Fields && job.texture.descriptor.format.scalar() == Scalar::Float {
+        apart!(simd.outlined_on(job, floats::filter(job, &columns, strip, rows, fractions)));
+    } else {
+        return false;
+    }
+    true
+}
+
 /// Each pixel reads the texel in its column's column and its row's row.
 #[inline(always)]
-fn one_texel<S: Lanes>(
-    job: &Job<S>,
-    level: &Level,
-    [columns, rows]: [I32<S>; 2],
-    offsets: &mut Offsets,
-) {
+fn one_texel<S: Lanes>(job: &Job<S>, level: &Level, [columns, rows]: [I32<S>; 2], offsets: &mut Offsets) {
     let (simd, texels, columns) = (job.simd, job.texels.bytes, Columns::new(columns));
     let starts = columns.row_starts(job, level, rows);
     let room = &mut Words::default();

@@ -20,7 +20,9 @@ use crate::backend::{Blend, ColorMask, MAX_COLOR_OUTPUTS};
 use crate::csir::Scalar;
 use crate::mem::{HeapVec, OutOfMemory};
 use crate::platform::Platform;
-use crate::soft::convert::codec;
+use crate::soft::HAS_ROOM;
+use crate::soft::convert::codec::{self, ALPHA, ONES};
+use crate::soft::convert::shorts::Shorts;
 use crate::soft::grid::Plane;
 use crate::soft::simd::{I32, Lanes, Row, RowId, VECTORS, WIDTH, apart};
 
@@ -47,15 +49,19 @@ struct AttachmentWriter {
     /// The shader's rows in that order, or `None` if it leaves the attachment as it is. A missing one is out of range.
     rows: Option<[RowId; 4]>,
     writer: Writer,
+    /// How spans blend an attachment of 16 bits.
+    widened: Option<(ByteBlend, Shorts)>,
 }
 
-/// The only attachment that a run writes, if that has plain bytes.
+/// The only attachment that a run writes, if that can be blended in bytes.
 #[derive(Clone, Copy)]
 pub(super) struct ByteTarget<'a> {
     pub location: usize,
     pub order: ByteOrder,
     pub blend: &'a ByteBlend,
     pub planes: PlaneRange,
+    /// The way to those, unless it has them.
+    pub shorts: Option<&'a Shorts>,
 }
 
 /// A shaded batch.
@@ -111,20 +117,25 @@ impl Output {
                 Some(order) => (order, Writer::Bytes(ByteBlend::new(&equations, order))),
                 None => (ByteOrder([0, 1, 2, 3]), Writer::Floats(FloatWriter::new(layout, &equations))),
             };
-            let target =
-                AttachmentWriter { location, planes, order, rows: None, defaults: codec::defaults(&layout), writer };
+            let shorts = if HAS_ROOM { Shorts::of(&layout) } else { None };
+            let widened = shorts.map(|shorts| (ByteBlend::new(&equations, order), shorts));
+            let defaults = codec::defaults(&layout);
+            let target = AttachmentWriter { location, planes, order, rows: None, defaults, writer, widened };
             self.targets.push(target).expect("there is room for each attachment");
         }
     }
 
     #[inline(always)]
     pub fn byte_target(&self) -> Option<ByteTarget<'_>> {
-        match &*self.targets {
-            &[AttachmentWriter { location, planes, order, writer: Writer::Bytes(ref blend), .. }] => {
-                Some(ByteTarget { location, order, blend, planes })
-            }
-            _ => None,
-        }
+        let &[AttachmentWriter { location, planes, order, ref writer, ref widened, .. }] = &*self.targets else {
+            return None;
+        };
+        let (blend, shorts) = match (writer, widened) {
+            (Writer::Bytes(blend), _) => (blend, None),
+            (_, Some((blend, shorts))) if HAS_ROOM => (blend, Some(shorts)),
+            _ => return None,
+        };
+        Some(ByteTarget { location, order, blend, planes, shorts })
     }
 
     /// Takes the shader that comes next, after the state.
@@ -199,14 +210,22 @@ fn pack_row<S: Lanes>(simd: S, source: [&Row; 4], packed: &mut Row) {
 #[inline(always)]
 fn replace_bytes<S: Lanes>(simd: S, source: [&Row; 4], blocks: &Blocks, lanes: u64, plane: &mut Plane) {
     if lanes == u64::MAX {
-        for vector in 0..VECTORS {
-            plane[usize::from(blocks[vector].block)] = pack(simd, source, vector).words();
+        // Most shaders leave alpha at 1, which then is worked out once.
+        if HAS_ROOM && core::ptr::eq(source[ALPHA], &ONES) {
+            return replace_whole(simd, [source[0], source[1], source[2], &ONES], blocks, plane);
         }
-        return;
+        return replace_whole(simd, source, blocks, plane);
     }
     for vector in 0..vectors_with(lanes) {
         let block = &mut plane[usize::from(blocks[vector].block)];
         *block = pack(simd, source, vector).if_else(lanes_of(simd, lanes, vector), simd.load_to_update(block)).words();
+    }
+}
+
+#[inline(always)]
+fn replace_whole<S: Lanes>(simd: S, source: [&Row; 4], blocks: &Blocks, plane: &mut Plane) {
+    for vector in 0..VECTORS {
+        plane[usize::from(blocks[vector].block)] = pack(simd, source, vector).words();
     }
 }
 

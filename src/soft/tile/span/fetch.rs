@@ -6,9 +6,12 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_ref};
 
 use super::axis::{SpanAxis, TexelPairs};
+use crate::backend::{Encoding, TexelLayout};
+use crate::soft::HAS_ROOM;
+use crate::soft::convert::shorts::Shorts;
 use crate::soft::convert::{bytes, words};
 use crate::soft::grid::{TILE_HEIGHT, TILE_WIDTH};
-use crate::soft::simd::{Lanes, Places, WIDTH, Words, apart};
+use crate::soft::simd::{I32, Lanes, Places, WIDTH, Words, apart};
 
 /// The most rows of texels that the rows of a tile read.
 const MOST_ROWS: usize = 2 * TILE_HEIGHT;
@@ -36,6 +39,40 @@ pub(super) struct TextureLevel<'a> {
     pub pitch: usize,
     /// The bytes of a texel: 1, 2 or 4. A word may get anything above them.
     pub size: usize,
+    pub decoding: &'a Decoding,
+}
+
+/// From a texel's word to bytes that stand for 0 to 1.
+#[derive(Clone, Copy)]
+pub(super) enum Decoding {
+    None,
+    Shorts(Shorts),
+    Srgb,
+}
+
+impl Decoding {
+    pub fn of(layout: &TexelLayout) -> Option<Self> {
+        match layout.encoding {
+            _ if bytes::is_linear(layout) => Some(Self::None),
+            _ if !HAS_ROOM => None,
+            Encoding::Srgb => Some(Self::Srgb),
+            _ => Shorts::of(layout).map(Self::Shorts),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_needed(&self) -> bool {
+        HAS_ROOM && !matches!(self, Self::None)
+    }
+
+    #[inline(always)]
+    fn apply<S: Lanes>(&self, words: I32<S>) -> I32<S> {
+        match self {
+            Self::None => words,
+            Self::Shorts(shorts) => shorts.widen(words),
+            Self::Srgb => bytes::linear_bytes(words),
+        }
+    }
 }
 
 #[inline(always)]
@@ -64,6 +101,12 @@ impl SpanBuffers {
                 }
             }
         });
+        if texels.decoding.is_needed() {
+            let decoding = *texels.decoding;
+            for words in &mut self.lines[FIRST_LINE..][..rows * vectors] {
+                *words = apart!(simd.confined(decoding.apply(simd.load_int(words)))).words();
+            }
+        }
     }
 
     #[inline(always)]
@@ -164,7 +207,21 @@ impl SpanBuffers {
                 }))
             };
         }
-        if are_near {
+        if texels.decoding.is_needed() {
+            let decoding = *texels.decoding;
+            let lefts = Places::<S, 4>::new(row, firsts, room);
+            let rights =
+                Places::<S, 4>::new(row, simd.load_int(&self.across.second[vector]) << size.ilog2(), more_room);
+            each_row!(|start| {
+                let bytes = &bytes[start as usize..];
+                let left = decoding.apply(lefts.moved_to(bytes).words());
+                if mixes {
+                    bytes::mix(left, decoding.apply(rights.moved_to(bytes).words()), weights, weights)
+                } else {
+                    left
+                }
+            });
+        } else if are_near {
             words::with_size!(simd, size, [1, 2] else 4, |size| each_row!(|start| {
                 let bytes = &bytes[start as usize + leftmost as usize * size..][..(WIDTH + 1) * size];
                 let [mut left, mut right] = [words::eight(simd, size, bytes)[0], words::eight(simd, size, &bytes[size..])[0]];

@@ -1,7 +1,8 @@
 //! Draws upright rectangles that copy, tint or scale a texture, without running their shader.
 //!
 //! The shader's [`TintPattern`] says what it would do. Each [`axis`] of the rectangle then has its own texels, [`fetch`]
-//! brings them into lines unless the texture's own will do, and [`paint`] blends those. All of it stays in bytes.
+//! brings them into lines unless the texture's own will do, and [`paint`] blends those. All of it stays in bytes: a
+//! target of 16 bits is widened to those meanwhile.
 
 mod axis;
 mod fetch;
@@ -9,8 +10,8 @@ mod paint;
 
 use axis::{NEGLIGIBLE, SpanAxis};
 pub(super) use fetch::SpanBuffers;
-use fetch::{FIRST_LINE, TextureLevel};
-use paint::{Paint, Shade, SourceLines};
+use fetch::{Decoding, FIRST_LINE, TextureLevel};
+use paint::{Paint, Shade, SourceLines, map_blocks};
 use zerocopy::IntoBytes;
 
 use super::batch::Shading;
@@ -18,7 +19,6 @@ use super::interpolants::Varyings;
 use super::output::ByteOrder;
 use super::setup::Setup;
 use crate::backend::Swizzle;
-use crate::soft::convert::bytes;
 use crate::soft::grid::{Bounds, TILE_HEIGHT, TILE_WIDTH};
 use crate::soft::shader::pattern::{Coordinate, TintPattern, Value};
 use crate::soft::simd::{Lanes, WIDTH, Words, apart};
@@ -32,6 +32,7 @@ pub(super) struct Spans<'a> {
     pattern: &'a TintPattern,
     texture: Option<View<'a>>,
     texel_size: usize,
+    decoding: Decoding,
     order: ByteOrder,
     /// Without a tint.
     shade: Shade,
@@ -50,9 +51,11 @@ impl<'a> Spans<'a> {
     pub fn new(shading: &Shading<'a, '_>) -> Option<Self> {
         let pattern = shading.pipeline.pattern.as_ref()?;
         let order = shading.output.byte_target().filter(|target| target.location == 0)?.order;
-        let mut spans = Self { pattern, texture: None, texel_size: 4, order, shade: Shade::BLACK };
+        let mut spans =
+            Self { pattern, texture: None, texel_size: 4, decoding: Decoding::None, order, shade: Shade::BLACK };
         if let Some((sampler, _)) = pattern.lookup {
-            let texture = shading.resources.textures.view(sampler).filter(|view| bytes::is_linear(&view.layout()))?;
+            let texture = shading.resources.textures.view(sampler)?;
+            spans.decoding = Decoding::of(&texture.layout())?;
             spans.texel_size = texture.layout().bytes.into();
             spans.texture = Some(texture);
         }
@@ -63,6 +66,9 @@ impl<'a> Spans<'a> {
             };
             let swizzle = texture.swizzle()[usize::from(result)];
             match (texture.layout().channels.get(swizzle as usize), swizzle) {
+                (Some(Some(_)), _) if matches!(spans.decoding, Decoding::Shorts(_)) => {
+                    spans.shade.take(byte, swizzle as usize);
+                }
                 (Some(Some(stored)), _) => spans.shade.take(byte, usize::from(stored.offset / 8)),
                 (_, Swizzle::Alpha | Swizzle::One) => spans.shade.set_one(byte),
                 (_, Swizzle::Red | Swizzle::Green | Swizzle::Blue | Swizzle::Zero) => {}
@@ -115,9 +121,33 @@ impl<'a> Spans<'a> {
         let target = shading.output.byte_target().expect("spans are made only for one");
         let plane = &mut shading.colors.planes(target.planes, 0)[0];
         let lines = own_lines.unwrap_or(fetched);
-        target
-            .blend
-            .dispatch(simd, &mut Paint::new(lines, own_lines.is_some(), shade, pixels, plane, shading.prefetcher));
+        if let Some(&shorts) = target.shorts {
+            let blocks = &mut *plane;
+            apart!(simd.outlined_on(
+                blocks,
+                map_blocks(
+                    simd,
+                    blocks,
+                    pixels,
+                    #[inline(always)]
+                    |it| shorts.widen(it)
+                )
+            ));
+        }
+        let paint = &mut Paint::new(lines, own_lines.is_some(), shade, pixels, plane, shading.prefetcher);
+        target.blend.dispatch(simd, paint);
+        if let Some(&shorts) = target.shorts {
+            apart!(simd.outlined_on(
+                plane,
+                map_blocks(
+                    simd,
+                    plane,
+                    pixels,
+                    #[inline(always)]
+                    |it| shorts.narrow(it)
+                )
+            ));
+        }
         true
     }
 
@@ -149,7 +179,7 @@ impl<'a> Spans<'a> {
 
     /// From the start and the two steps of each coordinate.
     #[inline(always)]
-    fn window(&self, texture: &View<'a>, pixels: Bounds, u: [f32; 3], v: [f32; 3]) -> Option<Window<'a>> {
+    fn window(&self, texture: &View<'a>, pixels: Bounds, u: [f32; 3], v: [f32; 3]) -> Option<Window<'_>> {
         let level = texture.level([u[1], v[2]])?;
         let [width, height] = [level.size[0] as f32, level.size[1] as f32];
         let is_upright = (u[2] * width).abs() < NEGLIGIBLE / TILE_HEIGHT as f32
@@ -159,7 +189,13 @@ impl<'a> Spans<'a> {
         let [columns, rows] = size_of_bounds(pixels);
         let rows = if v[2] == 0.0 { 1 } else { rows };
         let pitch = level.size[0] as usize * self.texel_size;
-        let texels = TextureLevel { bytes: texture.bytes, start: level.start, pitch, size: self.texel_size };
+        let texels = TextureLevel {
+            bytes: texture.bytes,
+            start: level.start,
+            pitch,
+            size: self.texel_size,
+            decoding: &self.decoding,
+        };
         let across =
             SpanAxis::new(columns, at_corner(u) * width, u[1] * width, level.size[0], level.filter, texture.wrap(0))?;
         let up =
@@ -181,7 +217,7 @@ impl<'a> Window<'a> {
         let first = texels.start + y * texels.pitch + x * texels.size;
         let pitch = if up.pixels == 1 { 0 } else { direction * texels.pitch as isize };
         let own = SourceLines { bytes: texels.bytes, first, pitch };
-        if texels.size == 4 && own.reach_around(pixels) {
+        if texels.size == 4 && !texels.decoding.is_needed() && own.reach_around(pixels) {
             return Some(own);
         }
         apart!(simd.outlined_on(buffers, buffers.copy(simd, texels, first, pitch, across.vectors(), up.pixels)));

@@ -2,65 +2,25 @@
 //!
 //! One pass loads and decodes each row of texels that the cell touches, and the next weighs two of those for each line.
 
-use super::columns::{Columns, with_next_tile};
+use super::columns::Columns;
+use super::strip::{MOST_ROWS, Strip};
 use crate::soft::convert::words::{self, with_size};
 use crate::soft::grid::{interleave, pair};
-use crate::soft::simd::{I32, Lanes, Places, SharedRow, VECTORS, WIDTH, Words, apart};
+use crate::soft::simd::{I32, Lanes, SharedRow, VECTORS, WIDTH, Words, apart};
 use crate::soft::texture::address;
 use crate::soft::texture::job::{Job, Note};
 use crate::soft::texture::read::{Reader, bytes};
-use crate::soft::texture::unit::Level;
 
-/// Enough for a picture of half the size.
-const MOST_ROWS: u32 = 16;
-
-/// From the column and the row of each lower left texel, and how far the pixel is past them. Tells whether it could.
+/// `rows` count from the first of the `strip`, and `fractions` tell how far each pixel is past its lower left texel.
 #[inline(always)]
-pub(super) fn tap<S: Lanes>(
-    job: &Job<S>,
-    level: &Level,
-    texels: &[u8],
-    [columns, rows]: [I32<S>; 2],
-    fractions: [I32<S>; 2],
-) -> bool {
-    let (simd, columns) = (job.simd, Columns::new(columns));
-    let [first, .., last] = rows.words().0;
-    let (lowest, spanned) = (first.min(last), first.abs_diff(last));
-    let (rows, rightmost) = (rows - lowest.cast_signed(), columns.steps.words().0[WIDTH - 1]);
-    let out_of_order = rows
-        | (simd.int(spanned.cast_signed()) - rows)
-        | columns.steps
-        | (simd.int(rightmost.cast_signed()) - columns.steps);
-    if out_of_order.any() || spanned + 2 > MOST_ROWS || !job.texture.reader.filters_in_integers() {
-        return false;
-    }
-    let mixes_rows = fractions[1].gt(0).any();
-    let height = (level.size >> 16).cast_unsigned();
-    let count = (spanned + 1 + u32::from(mixes_rows)).min(height - lowest);
-    let start = columns.row_starts(job, level, simd.int(lowest.cast_signed())).words().0[0];
-    let (shift, reach) = (job.texture.texel_shift, rightmost as usize);
-    let pitch = (level.size as usize & 0xffff) << shift;
-    let len = (count as usize - 1) * pitch + ((reach + WIDTH + 1) << shift);
-    let Some(bytes) = texels.get(start as usize..start as usize + len) else { return false };
-    let strip = Strip { bytes, pitch, rows: count, reach };
-    apart!(simd.confined(load(job, &columns, strip)));
-    if mixes_rows {
+pub(super) fn filter<S: Lanes>(job: &Job<S>, columns: &Columns<S>, strip: Strip, rows: I32<S>, fractions: [I32<S>; 2]) {
+    let simd = job.simd;
+    apart!(simd.confined(load(job, columns, strip)));
+    if fractions[1].gt(0).any() {
         apart!(simd.confined(weigh(job, rows, fractions, true)));
     } else {
         apart!(simd.confined(weigh(job, rows, fractions, false)));
     }
-    true
-}
-
-/// The texels that a cell touches.
-#[derive(Clone, Copy)]
-struct Strip<'a> {
-    /// From its first, to more than a vector of texels past its last.
-    bytes: &'a [u8],
-    pitch: usize,
-    rows: u32,
-    /// How many texels the last column is from the first.
-    reach: usize,
 }
 
 /// It has a vector for each slot, with the left and the right texel's number in each lane.
@@ -77,7 +37,7 @@ fn load<S: Lanes>(job: &Job<S>, columns: &Columns<S>, strip: Strip) {
         macro_rules! each_row {
             (|$bytes:ident| $halves:expr) => {
                 for row in 0..strip.rows.min(MOST_ROWS) {
-                    let $bytes = with_next_tile(&strip.bytes[row as usize * strip.pitch..], size);
+                    let $bytes = strip.row(row, size);
                     let halves: [I32<S>; 2] = $halves;
                     let slots = match size {
                         1 => [halves[0]; 4],
@@ -98,10 +58,10 @@ fn load<S: Lanes>(job: &Job<S>, columns: &Columns<S>, strip: Strip) {
                 [columns.pick(left.pair_with(right)), columns.pick(left.shr_unsigned(16) | right & pair(0, -1))]
             });
         } else if size == 4 {
-            let places = Places::<S, 8>::new(&strip.bytes[..strip.reach * size + 8], columns.steps << 2, room).held();
+            let places = strip.places::<S, 8>(columns, size, room);
             each_row!(|bytes| bytes::halves_of(places.moved_to(bytes).pairs()));
         } else {
-            let places = Places::<S, 4>::new(&strip.bytes[..strip.reach * size + 4], columns.steps << size.ilog2(), room).held();
+            let places = strip.places::<S, 4>(columns, size, room);
             each_row!(|bytes| {
                 let both = places.moved_to(bytes).words();
                 [if size == 1 { bytes::widen_two(both) } else { both }; 2]
