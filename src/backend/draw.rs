@@ -83,6 +83,12 @@ pub(crate) struct Binding {
     pub sampler: Sampler,
 }
 
+impl Binding {
+    pub fn levels(&self) -> Range<u32> {
+        self.first_level.into()..u32::from(self.last_level) + 1
+    }
+}
+
 /// Some bytes of a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BufferRange {
@@ -146,6 +152,13 @@ pub(crate) struct Draw<'a> {
     pub instances: u32,
     /// What takes note if a sample passes all tests.
     pub query: Option<QueryId>,
+}
+
+impl<'a> Draw<'a> {
+    /// The textures of both stages.
+    pub fn bindings(&self) -> impl Iterator<Item = &'a Binding> + use<'a> {
+        self.textures.vertex.iter().chain(self.textures.fragment).filter_map(Option::as_ref)
+    }
 }
 
 bitflags::bitflags! {

@@ -143,6 +143,18 @@ pub struct BlendChannel {
     pub equation: BlendEquation,
 }
 
+impl BlendChannel {
+    /// What it comes to where the target has no alpha.
+    pub(crate) fn over_opaque(self) -> Self {
+        let [source, destination] = [self.source, self.destination].map(|factor| match factor {
+            BlendFactor::DestinationAlpha => BlendFactor::One,
+            BlendFactor::OneMinusDestinationAlpha | BlendFactor::SourceAlphaSaturate => BlendFactor::Zero,
+            other => other,
+        });
+        Self { source, destination, ..self }
+    }
+}
+
 /// Blending, for every colour attachment that does not hold integers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {

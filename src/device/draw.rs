@@ -8,7 +8,7 @@ use super::{BackendKind, Device, Error, NO_SUCH_OBJECT};
 #[cfg(feature = "gles")]
 use crate::backend::{Aspects, Blit, BufferRange, Rest};
 use crate::backend::{
-    Attachment, Attribute, Batch, Binding, BufferId, Clear, ContextId, Draw, Framebuffer, Image, Lacks, Stream,
+    Attachment, Attribute, Batch, BufferId, Clear, ContextId, Draw, Framebuffer, Image, Lacks, Stream,
 };
 
 /// The bytes of its buffer from which `stream` feeds these vertices and instances.
@@ -26,14 +26,6 @@ fn streams<'d>(draw: &Draw<'d>) -> impl Iterator<Item = &'d Stream> + use<'d> {
         Attribute::Stream(stream) => Some(stream),
         Attribute::Constant(_) => None,
     })
-}
-
-fn bindings<'d>(draw: &Draw<'d>) -> impl Iterator<Item = &'d Binding> + use<'d> {
-    draw.textures.vertex.iter().chain(draw.textures.fragment).filter_map(Option::as_ref)
-}
-
-fn levels(binding: &Binding) -> Range<u32> {
-    binding.first_level.into()..u32::from(binding.last_level) + 1
 }
 
 /// Whether the rectangle of `width` by `height` from the corner is all of `attachment`.
@@ -54,6 +46,8 @@ impl Device {
         self.check_framebuffer(clear.framebuffer)?;
         self.run(&|backend, store| backend.clear(store, clear))?;
         self.note_cleared(clear);
+        #[cfg(feature = "gles")]
+        self.snapshots.note_cleared(clear);
         Ok(())
     }
 
@@ -101,6 +95,7 @@ impl Device {
         self.check_attachment(&target, scissor.x as u32 + scissor.width, scissor.y as u32 + scissor.height)?;
         self.run(&|backend, store| backend.blit(store, blit))?;
         self.note_target(blit.context, &target);
+        self.snapshots.note_changed(target.image);
         let mut copied = Lacks::empty();
         copied.set(Lacks::TEXELS, blit.aspects.intersects(Aspects::COLOR | Aspects::DEPTH));
         copied.set(Lacks::STENCIL, blit.aspects.contains(Aspects::STENCIL));
@@ -133,8 +128,8 @@ impl Device {
     #[inline(never)]
     fn check_draw(&mut self, draw: &Draw) -> Result<Option<IndexRange>, Error> {
         self.check_framebuffer(draw.framebuffer)?;
-        for binding in bindings(draw) {
-            let is_sampled = |it: &Attachment| it.image == binding.image && levels(binding).contains(&it.level);
+        for binding in draw.bindings() {
+            let is_sampled = |it: &Attachment| it.image == binding.image && binding.levels().contains(&it.level);
             if draw.framebuffer.attachments().any(is_sampled) {
                 return Err(Error::FeedbackLoop);
             }
@@ -160,9 +155,9 @@ impl Device {
                 return Err(Error::Invalid("an attribute reaches outside its buffer"));
             }
         }
-        for binding in bindings(draw) {
+        for binding in draw.bindings() {
             let descriptor = &self.store.images.get(binding.image).ok_or(NO_SUCH_OBJECT)?.descriptor;
-            if levels(binding).is_empty() || levels(binding).end > descriptor.levels {
+            if binding.levels().is_empty() || binding.levels().end > descriptor.levels {
                 return Err(Error::Invalid("a texture lacks a level that the draw samples"));
             }
         }
@@ -223,11 +218,13 @@ impl Device {
     #[inline(never)]
     fn note_drawn(&mut self, draw: &Draw, vertices: IndexRange) {
         draw.framebuffer.attachments().for_each(|attachment| self.note_target(draw.context, attachment));
+        #[cfg(feature = "gles")]
+        self.snapshots.note_drawn(draw);
         if let Err(cause) = self.check_inputs_sound(draw) {
             self.store.spoil(draw.context, draw.framebuffer, cause);
         }
         let Some(batch) = self.waiting_batch() else { return };
-        for binding in bindings(draw) {
+        for binding in draw.bindings() {
             if let Some(image) = self.store.images.get_mut(binding.image) {
                 image.used_by = batch;
             }
@@ -254,9 +251,11 @@ impl Device {
 
     /// Fails if `draw` samples, or tests against, something that lacks work.
     fn check_inputs_sound(&self, draw: &Draw) -> Result<(), Error> {
-        for binding in bindings(draw) {
+        for binding in draw.bindings() {
             if let Some(image) = self.store.images.get(binding.image).filter(|image| !image.condition.is_sound()) {
-                levels(binding).try_for_each(|it| image.condition.check(&image.descriptor.level(it), Lacks::TEXELS))?;
+                binding
+                    .levels()
+                    .try_for_each(|it| image.condition.check(&image.descriptor.level(it), Lacks::TEXELS))?;
             }
         }
         let Some(depth) = draw.framebuffer.depth else { return Ok(()) };

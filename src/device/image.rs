@@ -270,6 +270,8 @@ impl Device {
     }
 
     fn image_written(&mut self, id: ImageId, region: &Region) -> Result<(), Error> {
+        #[cfg(feature = "gles")]
+        self.snapshots.note_changed(id);
         let image = self.store.images.get_mut(id).ok_or(NO_SUCH_OBJECT)?;
         let whole = image.descriptor.level(region.level);
         if (region.width, region.height) == (whole.width, whole.height) {

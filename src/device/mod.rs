@@ -12,6 +12,8 @@ mod draw;
 mod image;
 mod index_range;
 mod mock;
+#[cfg(feature = "gles")]
+mod snapshot;
 mod stream;
 mod versions;
 
@@ -58,6 +60,8 @@ pub(crate) struct Device {
     versions: Versions,
     index_ranges: IndexRanges,
     stream: Stream,
+    #[cfg(feature = "gles")]
+    snapshots: snapshot::Snapshots,
     quota: Quota,
 }
 
@@ -85,6 +89,8 @@ impl Device {
             versions: Versions::new(platform),
             index_ranges: IndexRanges::new(platform),
             stream: Stream::default(),
+            #[cfg(feature = "gles")]
+            snapshots: snapshot::Snapshots::new(platform),
             quota,
         };
         Boxed::new(adapter.platform(), device)
@@ -163,6 +169,8 @@ impl Device {
     /// Waits for the work of `context`, and renews its budget. Fails if any of that work was dropped or is lost.
     pub fn end_frame(&mut self, context: ContextId) -> Result<(), Error> {
         let ended = self.run(&|backend, store| backend.end_frame(store, context));
+        #[cfg(feature = "gles")]
+        self.destroy_all_snapshots();
         self.reclaim();
         self.versions.trim();
         let frame = core::mem::take(self.store.contexts.get_mut(context).ok_or(NO_SUCH_OBJECT)?);

@@ -166,6 +166,10 @@ impl Device {
 
     /// Has the back end drop what it has derived from `object`.
     pub(super) fn forget(&mut self, object: Object) {
+        #[cfg(feature = "gles")]
+        if let Object::Image(id) = object {
+            self.snapshots.note_changed(id);
+        }
         // Beside a GPU, software still captures vertices.
         let in_software = self.soft.as_mut().map(|soft| soft.release(&mut self.store, object));
         let on_gpu = match self.kind {

@@ -7,8 +7,7 @@ use super::sampling::Sampling;
 use super::texture::TextureTarget;
 use super::view::View;
 use crate::backend::{
-    Binding, BufferRange, Compare, Format, ImageId, Object, Sampler, Samples, Swizzle, TextureDescriptor, TextureKind,
-    Usage,
+    Binding, BufferRange, Compare, Format, ImageId, Sampler, Samples, Swizzle, TextureDescriptor, TextureKind, Usage,
 };
 use crate::csir::{Scalar, TextureType};
 use crate::program::{PerStage, STAGES};
@@ -92,29 +91,22 @@ impl Gl<'_> {
     }
 
     /// Sees to it that no level is both sampled and drawn into. Where a program asks for that, what it reads is
-    /// undefined, and here it reads what was there before the draw.
+    /// undefined, and here it reads a snapshot.
     #[cold]
     pub(super) fn break_feedback_loops(&mut self, counts: PerStage<u32>) -> Result {
         let plan = &mut self.state.plan;
         for stage in STAGES {
             for binding in plan.textures.of_mut(stage)[..*counts.of(stage) as usize].iter_mut().flatten() {
-                let levels = u32::from(binding.first_level)..=binding.last_level.into();
+                let levels = binding.levels();
                 let attached = plan.output.framebuffer.attachments().filter(|it| it.image == binding.image);
                 let Some(drawn) = attached.map(|it| it.level).filter(|level| levels.contains(level)).min() else {
                     continue;
                 };
-                if binding.sampler.mipmap.is_none() && drawn > *levels.start() {
+                if binding.sampler.mipmap.is_none() && drawn > levels.start {
                     binding.last_level = drawn as u8 - 1;
                     continue;
                 }
-                let descriptor = self.device.image(binding.image)?.descriptor;
-                plan.temporaries.reserve(1)?;
-                let copy = self.device.create_image(descriptor, Samples::One)?;
-                plan.temporaries.push(Object::Image(copy))?;
-                for whole in levels.map(|level| descriptor.level(level)) {
-                    self.device.copy_image(binding.image, &whole, copy, &whole)?;
-                }
-                binding.image = copy;
+                binding.image = self.device.snapshot(binding.image, levels)?;
             }
         }
         Ok(())
@@ -142,7 +134,7 @@ impl Gl<'_> {
         let temporaries = &mut self.state.plan.temporaries;
         temporaries.reserve(1)?;
         let buffer = self.device.create_buffer()?;
-        temporaries.push(Object::Buffer(buffer))?;
+        temporaries.push(buffer)?;
         self.device.replace_buffer(buffer, len as usize, Usage::Stream, &mut |bytes| bytes.fill(0))?;
         if range.len > 0 {
             self.device.copy_buffer(range.buffer, range.offset, buffer, 0, range.len)?;

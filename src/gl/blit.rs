@@ -58,6 +58,9 @@ impl Gl<'_> {
         let scissor = self.state.raster.scissored(whole).filter(|_| !is_empty(from) && !is_empty(to));
         let Some(scissor) = scissor else { return Ok(()) };
         for Pair { source, target, aspects } in &pairs {
+            if target.format.layout().channels[3].is_some() {
+                self.set_spare_alpha(source)?;
+            }
             self.device.blit(&Blit {
                 context: self.state.id,
                 source: source.place,
@@ -68,7 +71,6 @@ impl Gl<'_> {
                 filter,
                 aspects: *aspects,
             })?;
-            self.after_writing_alpha(target)?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::error::{Result, invalid_value, require};
 use super::limits::DRAW_BUFFERS;
 use super::raster::unit;
 use super::target::Plane;
-use crate::backend::{Aspects, Attachment, Clear, ColorMask, Framebuffer};
+use crate::backend::{Aspects, Clear, ColorMask, Framebuffer};
 use crate::program::Slot;
 
 enums! {
@@ -80,9 +80,7 @@ impl Gl<'_> {
         let stencil_mask = raster.stencil[0].write_mask as u8;
         let colors = core::array::from_fn(|index| {
             let format = planes[index].filter(|_| output.draws_to[index] && !raster.color_mask.is_empty())?.format;
-            let [red, green, blue, alpha] =
-                request.colors[index].filter(|_| format.is_integer() == request.integers)?;
-            Some([red, green, blue, if format.has_spare_alpha() { ONE } else { alpha }])
+            request.colors[index].filter(|_| format.is_integer() == request.integers)
         });
         let clear = Clear {
             context: self.state.id,
@@ -104,13 +102,11 @@ impl Gl<'_> {
         Ok(())
     }
 
-    /// To be called after anything that may have changed the alpha that `plane` stores.
-    pub(super) fn after_writing_alpha(&mut self, plane: &Plane) -> Result {
-        if plane.format.has_spare_alpha() { self.restore_alpha(plane.place, plane.width, plane.height) } else { Ok(()) }
-    }
-
-    /// Sets the alpha of a plane of floats to 1.
-    pub(super) fn restore_alpha(&mut self, place: Attachment, width: u32, height: u32) -> Result {
+    /// Sets the spare alpha of `plane`, if it has one, to 1, for a back end that is about to read it.
+    pub(super) fn set_spare_alpha(&mut self, &Plane { format, place, width, height, .. }: &Plane) -> Result {
+        if !format.has_spare_alpha() {
+            return Ok(());
+        }
         Ok(self.device.clear(&Clear {
             context: self.state.id,
             framebuffer: &Framebuffer { width, height, colors: [Some(place), None, None, None], depth: None },

@@ -77,8 +77,7 @@ impl Gl<'_> {
         let to = Rect { x: region.x as i32 + (from.x - x), y: region.y as i32 + (from.y - y), ..from };
         self.with_resolved(source, from, &mut |gl, source| {
             if target.format.is_renderable() && source.place != target.place {
-                gl.copy_area(source.place, from, target.place, to, Aspects::COLOR)?;
-                gl.after_writing_alpha(&target)
+                gl.copy_area(source.place, from, target.place, to, Aspects::COLOR)
             } else {
                 gl.copy_through_memory(source, from, target, to)
             }

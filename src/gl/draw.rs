@@ -9,7 +9,7 @@ use super::limits::{DRAW_BUFFERS, VIEWPORT_SIZE};
 use super::program::{self, Installed};
 use super::table::Id;
 use super::{Gl, Objects};
-use crate::backend::{Draw, IndexSize, Indices, Primitive, Rect};
+use crate::backend::{Draw, IndexSize, Indices, Object, Primitive, Rect};
 use crate::device;
 use crate::program::{PerStage, STAGES};
 
@@ -67,8 +67,8 @@ impl Objects {
 impl Gl<'_> {
     pub fn draw(&mut self, call: &DrawCall, memory: &dyn ClientMemory) -> Result {
         let result = self.plan_and_draw(call, memory);
-        while let Some(object) = self.state.plan.temporaries.pop() {
-            self.device.destroy(object);
+        while let Some(buffer) = self.state.plan.temporaries.pop() {
+            self.device.destroy(Object::Buffer(buffer));
         }
         result
     }
@@ -98,17 +98,17 @@ impl Gl<'_> {
         if is_culled || !self.state.plan.output.has_pixels || !may_show(raster.viewport) {
             return Ok(());
         }
+        if self.state.plan.output.reads_spare_alpha {
+            for index in 0..DRAW_BUFFERS {
+                self.state.plan.output.target.planes[index].map_or(Ok(()), |plane| self.set_spare_alpha(&plane))?;
+            }
+        }
         match self.submit(program, call, indices, None)? {
             Err(device::Error::FeedbackLoop) => {
                 self.break_feedback_loops(self.objects.installed(program)?.sampler_counts)?;
                 self.submit(program, call, indices, None)??;
             }
             drawn => drawn?,
-        }
-        if self.state.plan.output.spoils_alpha {
-            for index in 0..DRAW_BUFFERS {
-                self.state.plan.output.target.planes[index].map_or(Ok(()), |plane| self.after_writing_alpha(&plane))?;
-            }
         }
         Ok(())
     }

@@ -215,7 +215,7 @@ impl InternalFormat {
         self.storage.layout().encoding
     }
 
-    /// Whether it has no alpha, and is stored with one. Whoever draws into it must keep that at 1.
+    /// Whether it has no alpha, and is stored with one. That holds anything, so whoever reads it must take it as 1.
     pub fn has_spare_alpha(&self) -> bool {
         self.base == Base::Rgb && self.storage.layout().channels[3].is_some()
     }

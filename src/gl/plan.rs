@@ -11,7 +11,7 @@ use super::limits::{
 };
 use super::raster::Raster;
 use super::target::Target;
-use crate::backend::{self, Attribute, Binding, BufferRange, ColorMask, Framebuffer, Object, State};
+use crate::backend::{self, Attribute, Binding, BufferId, BufferRange, ColorMask, Framebuffer, State};
 use crate::mem::{Boxed, HeapVec};
 use crate::platform::Platform;
 use crate::program::PerStage;
@@ -25,8 +25,8 @@ pub(super) struct Output {
     pub raster: backend::Raster,
     /// Whether the scissor test and `GL_RASTERIZER_DISCARD` leave any.
     pub has_pixels: bool,
-    /// Whether a draw writes to an alpha that must stay 1, because another attachment needs its own.
-    pub spoils_alpha: bool,
+    /// Whether blending reads a spare alpha, because another attachment has a true one.
+    pub reads_spare_alpha: bool,
 }
 
 impl Default for Output {
@@ -38,7 +38,7 @@ impl Default for Output {
             state: State::default(),
             raster: backend::Raster::DEFAULT,
             has_pixels: false,
-            spoils_alpha: false,
+            reads_spare_alpha: false,
         }
     }
 }
@@ -57,7 +57,7 @@ pub(super) struct Plan {
     pub inputs: Boxed<Inputs>,
     pub textures: PerStage<HeapVec<Option<Binding>>>,
     /// Copies that were made for one draw.
-    pub temporaries: HeapVec<Object>,
+    pub temporaries: HeapVec<BufferId>,
     /// The group's `storage_revision` that the target is of, if it is of the present framebuffer.
     target_revision: Option<u64>,
     raster_is_stale: bool,
@@ -112,11 +112,15 @@ impl Output {
         let drawn = || planes.iter().zip(self.draws_to).filter_map(|(plane, drawn)| plane.filter(|_| drawn));
         if drawn().next().is_none() {
             self.state.color_mask = ColorMask::empty();
-        } else if drawn().all(|plane| plane.format.has_spare_alpha()) {
-            self.state.color_mask -= ColorMask::ALPHA;
         }
-        self.spoils_alpha =
-            self.state.color_mask.contains(ColorMask::ALPHA) && drawn().any(|plane| plane.format.has_spare_alpha());
+        self.reads_spare_alpha = false;
+        if let Some(blend) = self.state.blend.as_mut().filter(|blend| blend.color != blend.color.over_opaque()) {
+            if drawn().all(|plane| plane.format.layout().channels[3].is_none()) {
+                blend.color = blend.color.over_opaque();
+            } else {
+                self.reads_spare_alpha = drawn().any(|plane| plane.format.has_spare_alpha());
+            }
+        }
 
         let covered = (1 << (raster.sample_coverage.value * SAMPLES as f32 + 0.5) as u32) - 1;
         self.raster = backend::Raster {

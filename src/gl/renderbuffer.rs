@@ -102,7 +102,7 @@ impl Gl<'_> {
         let (samples, stored) = if samples > 0 { (limits::SAMPLES, Samples::Four) } else { (0, Samples::One) };
         let mut image = None;
         if width > 0 && height > 0 {
-            image = Some(self.new_image(format, TextureDescriptor::d2(format.storage, width, height), stored)?);
+            image = Some(self.device.create_image(TextureDescriptor::d2(format.storage, width, height), stored)?);
         }
         let renderbuffer = Renderbuffer { format: Some(format), width, height, samples, image };
         if let Some(before) = core::mem::replace(&mut self.objects.renderbuffers[id], renderbuffer).image {

@@ -8,7 +8,7 @@ use super::levels::{Level, Shape, within};
 use super::table::Id;
 use super::target::only_place;
 use super::texture::{ImageTarget, Texture, TextureTarget};
-use crate::backend::{Attachment, Buffers, ImageId, Object, Region, Samples, TextureDescriptor};
+use crate::backend::{Attachment, Buffers, Object, Region, Samples};
 
 /// Writes the texels of a level at the place that it is given.
 pub(super) type Fill<'a> = &'a mut dyn FnMut(&mut Gl, Attachment) -> Result;
@@ -27,24 +27,6 @@ pub(super) fn check_format(target: TextureTarget, format: &InternalFormat) -> Re
 }
 
 impl Gl<'_> {
-    /// An image that reads as zeros.
-    pub(super) fn new_image(
-        &mut self,
-        format: &InternalFormat,
-        descriptor: TextureDescriptor,
-        samples: Samples,
-    ) -> Result<ImageId> {
-        let image = self.device.create_image(descriptor, samples)?;
-        for level in 0..descriptor.levels {
-            let whole = descriptor.level(level);
-            for layer in (0..whole.layers).filter(|_| format.has_spare_alpha() && format.is_renderable()) {
-                let restored = self.restore_alpha(Attachment { image, level, layer }, whole.width, whole.height);
-                restored.inspect_err(|_| self.device.destroy(Object::Image(image)))?;
-            }
-        }
-        Ok(image)
-    }
-
     fn mutable_texture(&self, target: TextureTarget) -> Result<Id<Texture>> {
         let id = self.bound_texture(target);
         require(self.objects.textures[id].immutable_levels == 0, invalid_operation("the texture is immutable"))?;
@@ -63,7 +45,7 @@ impl Gl<'_> {
             (Some(place), Some(fill)) => fill(self, place).map(|()| Some(place))?,
             (_, fill) => {
                 let alone = if target.texture == TextureTarget::Cube { TextureTarget::D2 } else { target.texture };
-                let image = self.new_image(shape.format, shape.descriptor(alone, 1), Samples::One)?;
+                let image = self.device.create_image(shape.descriptor(alone, 1), Samples::One)?;
                 let filled = fill.map_or(Ok(()), |fill| fill(self, only_place(image)));
                 filled.inspect_err(|_| self.device.destroy(Object::Image(image)))?;
                 Some(only_place(image))
@@ -113,7 +95,7 @@ impl Gl<'_> {
         let named = id != self.state.default_textures[target as usize];
         require(named, invalid_operation("the default texture cannot be made immutable"))?;
         self.objects.textures[id].levels.reserve(levels - 1)?;
-        let image = self.new_image(format, shape.descriptor(target, levels), Samples::One)?;
+        let image = self.device.create_image(shape.descriptor(target, levels), Samples::One)?;
         let texture = &mut self.objects.textures[id];
         texture.levels.clear(self.device);
         texture.levels.adopt(self.device, 0..=levels - 1, image, shape);

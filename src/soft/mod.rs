@@ -291,7 +291,7 @@ impl Soft {
         progress: &mut Option<Progress>,
     ) -> Result<(), Interruption> {
         self.renderer.reserve_bins(draw.framebuffer)?;
-        let mut bindings = draw.textures.vertex.iter().chain(draw.textures.fragment).flatten();
+        let mut bindings = draw.bindings();
         if bindings.any(|binding| draw.framebuffer.colors.iter().flatten().any(|it| it.image == binding.image)) {
             self.renderer.lender.reserve_staging(&store.images, draw.framebuffer)?;
             self.frame.samples_target = true;

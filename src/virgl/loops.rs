@@ -10,7 +10,6 @@ use super::Session;
 use super::programs::Program;
 use super::protocol::{Command, Stage};
 use super::renderer::utility;
-use super::samplers::bindings;
 use super::session::stored;
 use crate::backend::{Attachment, ContextId, Draw, Error, Framebuffer, ImageId, Store};
 
@@ -30,7 +29,7 @@ impl Session<'_> {
     #[inline(never)]
     pub(super) fn watch_loops(&mut self, store: &mut Store, draw: &Draw, program: &Program) -> Result<(), Error> {
         if !self.tables.suspects.is_empty() {
-            let inputs = bindings(draw).map(|binding| binding.image).chain(draw.framebuffer.depth.map(|it| it.image));
+            let inputs = draw.bindings().map(|binding| binding.image).chain(draw.framebuffer.depth.map(|it| it.image));
             inputs.into_iter().try_for_each(|image| self.pass_suspicion_on(store, image, draw.framebuffer))?;
         }
         if !program.reports_overruns {

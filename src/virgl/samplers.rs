@@ -46,15 +46,11 @@ impl View {
     }
 }
 
-pub(super) fn bindings<'d>(draw: &Draw<'d>) -> impl Iterator<Item = &'d Binding> + use<'d> {
-    draw.textures.vertex.iter().chain(draw.textures.fragment).flatten()
-}
-
 impl Session<'_> {
     /// Brings the textures of `draw` to the GPU, which disturbs what is bound.
     #[inline(never)]
     pub(super) fn prepare_textures(&mut self, store: &Store, draw: &Draw, program: &Program) -> Result<(), Error> {
-        for binding in bindings(draw) {
+        for binding in draw.bindings() {
             self.check_sampler(&binding.sampler, stored(store.images.get(binding.image))?.descriptor.format)?;
             let view = View::of(binding);
             if self.texture(store, binding.image)?.view != Some(view) {

@@ -21,8 +21,9 @@ pub(super) fn blend(state: &State, raster: &Raster, targets: Targets) -> [u32; 1
     const ALPHA_TO_COVERAGE: u32 = 1 << 3;
     let mask = if targets.colors == 0 { 0 } else { u32::from(state.color_mask.bits()) << 27 };
     let target = |is_opaque: bool| {
-        let factor = |of| factor(if is_opaque { over_opaque(of) } else { of });
         let channel = |channel: BlendChannel| {
+            // The host may keep an alpha for a target that has none.
+            let channel = if is_opaque { channel.over_opaque() } else { channel };
             pack([(channel.equation as u32, 0), (factor(channel.source), 3), (factor(channel.destination), 8)])
         };
         let enabled = |blend: Blend| pack([(1, 0), (channel(blend.color), 1), (channel(blend.alpha), 14)]);
@@ -45,15 +46,6 @@ pub(super) fn blend(state: &State, raster: &Raster, targets: Targets) -> [u32; 1
 /// Whether its targets differ.
 pub(super) fn is_independent(blend: &[u32; 10]) -> bool {
     blend[0] & INDEPENDENT != 0
-}
-
-/// What a factor comes to where the target has no alpha. The host may keep one there all the same.
-fn over_opaque(factor: BlendFactor) -> BlendFactor {
-    match factor {
-        BlendFactor::DestinationAlpha => BlendFactor::One,
-        BlendFactor::OneMinusDestinationAlpha | BlendFactor::SourceAlphaSaturate => BlendFactor::Zero,
-        other => other,
-    }
 }
 
 fn factor(factor: BlendFactor) -> u32 {

@@ -97,3 +97,20 @@ fn float_targets_hold_any_value_and_no_alpha_that_they_lack() {
         }
     });
 }
+
+#[test]
+fn an_alpha_that_a_float_target_lacks_is_one_for_blending_and_blits() {
+    on_both(|gl| unsafe {
+        gl.framebuffer();
+        gl.attach(COLOR_ATTACHMENT0, RGB16F, 0);
+        gl.covering_program("out vec4 color; void main() { color = vec4(0.4, 0.2, 0, 0.5); }");
+        gl.cover();
+        gl.enable(BLEND);
+        gl.blend_func(DST_ALPHA, DST_ALPHA);
+        gl.cover();
+        gl.bind_framebuffer(DRAW_FRAMEBUFFER, None);
+        gl.blit_framebuffer(0, 0, SIDE, SIDE, 0, 0, SIDE, SIDE, COLOR_BUFFER_BIT, NEAREST);
+        gl.bind_framebuffer(READ_FRAMEBUFFER, None);
+        assert_eq!(gl.pixel(0, 0), [204, 102, 0, 255]);
+    });
+}

@@ -51,6 +51,71 @@ fn a_draw_that_samples_its_own_target_reads_what_was_there() {
 }
 
 #[test]
+fn each_draw_that_samples_its_own_colours_sees_those_of_the_one_before() {
+    on_both(|gl| unsafe {
+        let texture = gl.texture(TEXTURE_2D);
+        gl.square(TEXTURE_2D, 0, &[BLANK; 16]);
+        gl.framebuffer();
+        gl.framebuffer_texture_2d(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, Some(texture), 0);
+        gl.covering_program("uniform sampler2D image; out vec4 c; void main() { c = texture(image, uv) + 0.2; }");
+        (0..3).for_each(|_| gl.cover());
+        assert_eq!(gl.pixel(0, 0), [153; 4]);
+    });
+}
+
+#[test]
+fn draws_that_sample_their_own_depth_see_what_all_others_did_to_it() {
+    on_both(|gl| unsafe {
+        let other = gl.framebuffer();
+        gl.attach(DEPTH_ATTACHMENT, DEPTH_COMPONENT32F, 0);
+        gl.clear_buffer_f32_slice(DEPTH, 0, &[0.8]);
+        let new_depth = || {
+            let texture = gl.texture(TEXTURE_2D);
+            gl.tex_storage_2d(TEXTURE_2D, 1, DEPTH_COMPONENT32F, SIDE, SIDE);
+            gl.framebuffer_texture_2d(FRAMEBUFFER, DEPTH_ATTACHMENT, TEXTURE_2D, Some(texture), 0);
+            texture
+        };
+        let own = gl.framebuffer();
+        gl.attach(COLOR_ATTACHMENT0, RGBA8, 0);
+        let texture = new_depth();
+        gl.enable(DEPTH_TEST);
+        gl.depth_func(ALWAYS);
+        let sampling =
+            gl.covering_program("uniform sampler2D depth; out vec4 c; void main() { c = texture(depth, uv); }");
+        let seen_after = |change: &dyn Fn()| {
+            gl.clear_buffer_f32_slice(DEPTH, 0, &[0.2]);
+            gl.cover();
+            change();
+            gl.use_program(Some(sampling));
+            gl.cover();
+            gl.pixel(0, 0)[0]
+        };
+        let draw = || {
+            gl.covering_program("void main() { gl_FragDepth = 0.4; }");
+            gl.cover();
+        };
+        let upload = || {
+            let texels = [0.6_f32; (SIDE * SIDE) as usize];
+            let texels = PixelUnpackData::Slice(Some(texels.as_bytes()));
+            gl.tex_sub_image_2d(TEXTURE_2D, 0, 0, 0, SIDE, SIDE, DEPTH_COMPONENT, FLOAT, texels);
+        };
+        let blit = || {
+            gl.bind_framebuffer(READ_FRAMEBUFFER, Some(other));
+            gl.blit_framebuffer(0, 0, SIDE, SIDE, 0, 0, SIDE, SIDE, DEPTH_BUFFER_BIT, NEAREST);
+            gl.bind_framebuffer(READ_FRAMEBUFFER, Some(own));
+        };
+        let clear = || gl.clear_buffer_f32_slice(DEPTH, 0, &[1.0]);
+        let replace = || {
+            gl.delete_texture(texture);
+            gl.flush();
+            new_depth();
+        };
+        let changes: [&dyn Fn(); _] = [&|| {}, &draw, &upload, &blit, &clear, &replace];
+        assert_eq!(changes.map(seen_after), [51, 102, 153, 204, 255, 0]);
+    });
+}
+
+#[test]
 fn outputs_go_to_layers_of_one_texture() {
     on_both(|gl| unsafe {
         let texture = gl.texture(TEXTURE_2D_ARRAY);
