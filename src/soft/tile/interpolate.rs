@@ -100,6 +100,13 @@ fn value<S: Lanes>(coefficients: &Coefficients, number: usize, centres: [F32<S>;
     spread(simd, coefficients, number).at(centres).mul_add(w, spread_word(simd, &coefficients[BASES], number))
 }
 
+/// Whether the `number` among a triangle's `coefficients` is its base all over it.
+#[inline(always)]
+fn is_even([start, step_x, step_y, _]: &Coefficients, number: usize) -> bool {
+    let lane = number % WIDTH;
+    (start.0[lane] | step_x.0[lane] | step_y.0[lane]) << 1 == 0
+}
+
 /// `targets` has a row for each number, and `centres` gives the columns and the rows of a vector's pixels.
 #[inline(always)]
 fn of_one_triangle<S: Lanes>(
@@ -128,6 +135,13 @@ fn of_one_triangle<S: Lanes>(
             let (coefficients, row) = (&coefficients[number / WIDTH], rows.row(targets[number]));
             let (equation, base) =
                 (spread(simd, coefficients, number), spread_word(simd, &coefficients[BASES], number));
+            // Interfaces and sprites mostly give all corners the same colour.
+            if is_even(coefficients, number) {
+                for at in 0..S::SPAN {
+                    row.set(first + at, base);
+                }
+                continue;
+            }
             for at in 0..S::SPAN {
                 row.set(first + at, equation.at(places[at]).mul_add(ws[at], base));
             }
