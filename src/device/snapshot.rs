@@ -1,9 +1,7 @@
 //! Copies for draws to sample in place of an image that they also draw into.
 //!
 //! Programs leave a shadow map bound while they draw it, or test against the depth that they sample, for hundreds of
-//! draws. So a copy serves until its image changes or a frame ends.
-
-use core::ops::Range;
+//! draws. So a copy serves until its image changes, a draw goes elsewhere or a frame ends.
 
 use super::{Device, Error};
 use crate::backend::{Attachment, Clear, Draw, ImageId, Object, Samples};
@@ -11,9 +9,8 @@ use crate::mem::HeapVec;
 use crate::platform::Platform;
 
 struct Snapshot {
-    /// `None` once that has changed.
+    /// `None` once the copy serves no more.
     source: Option<ImageId>,
-    levels: Range<u32>,
     copy: ImageId,
 }
 
@@ -47,7 +44,8 @@ impl Snapshots {
             let writes_color = !state.color_mask.is_empty() && framebuffer.colors.iter().flatten().any(is_source);
             let writes_depth =
                 state.depth_test.is_some() && state.depth_write && framebuffer.depth.iter().any(is_source);
-            if writes_color || (writes_depth && !draw.bindings().any(|binding| binding.image == *copy)) {
+            let samples_copy = draw.bindings().any(|binding| binding.image == *copy);
+            if writes_color || (writes_depth && !samples_copy) || !framebuffer.attachments().any(is_source) {
                 *source = None;
             }
         }
@@ -55,20 +53,19 @@ impl Snapshots {
 }
 
 impl Device {
-    /// An image that has these `levels` of `source`, for the next draw to sample.
-    pub fn snapshot(&mut self, source: ImageId, levels: Range<u32>) -> Result<ImageId, Error> {
-        let serves = |it: &&Snapshot| it.source == Some(source) && it.levels == levels;
-        if let Some(snapshot) = self.snapshots.0.iter().find(serves) {
+    /// An image that has the texels of `source`, for the next draw to sample.
+    pub fn snapshot(&mut self, source: ImageId) -> Result<ImageId, Error> {
+        if let Some(snapshot) = self.snapshots.0.iter().find(|snapshot| snapshot.source == Some(source)) {
             return Ok(snapshot.copy);
         }
         self.destroy_snapshots(|snapshot| snapshot.source.is_none());
         self.snapshots.0.reserve(1)?;
         let descriptor = self.image(source)?.descriptor;
         let copy = self.create_image(descriptor, Samples::One)?;
-        for whole in levels.clone().map(|level| descriptor.level(level)) {
+        for whole in (0..descriptor.levels).map(|level| descriptor.level(level)) {
             self.copy_image(source, &whole, copy, &whole).inspect_err(|_| self.destroy(Object::Image(copy)))?;
         }
-        self.snapshots.0.push(Snapshot { source: Some(source), levels, copy })?;
+        self.snapshots.0.push(Snapshot { source: Some(source), copy })?;
         Ok(copy)
     }
 

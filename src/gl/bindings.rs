@@ -106,7 +106,7 @@ impl Gl<'_> {
                     binding.last_level = drawn as u8 - 1;
                     continue;
                 }
-                binding.image = self.device.snapshot(binding.image, levels)?;
+                binding.image = self.device.snapshot(binding.image)?;
             }
         }
         Ok(())
