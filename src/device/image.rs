@@ -147,19 +147,26 @@ impl Device {
         }
         self.fetch(source)?;
         self.make_writable(target, to)?;
-        let mut lent = self.store.images.place(target).and_then(Option::take).ok_or(NO_SUCH_OBJECT)?;
-        let mut soundness = Ok(());
-        if let Some(image) = self.store.images.get(source) {
-            for (row, place) in image.rows(*from).zip(lent.rows(*to)) {
-                lent.bytes_mut()[place].copy_from_slice(&image.bytes()[row]);
-            }
-            soundness = image.condition.check(from, Lacks::TEXELS);
-        }
-        *self.store.images.place(target).ok_or(NO_SUCH_OBJECT)? = Some(lent);
+        self.copy_texels(source, from, target, to)?;
+        let soundness = self.image(source)?.condition.check(from, Lacks::TEXELS);
         self.image_written(target, to)?;
         if let (Err(cause), Some(image)) = (soundness, self.store.images.get_mut(target)) {
             (to.layer..to.layer + to.layers).for_each(|layer| image.condition.spoil(to.level, layer, cause));
         }
+        Ok(())
+    }
+
+    /// Out of line, since an image is too large to lie under the frames of a draw.
+    #[cfg(feature = "gles")]
+    #[inline(never)]
+    fn copy_texels(&mut self, source: ImageId, from: &Region, target: ImageId, to: &Region) -> Result<(), Error> {
+        let mut lent = self.store.images.place(target).and_then(Option::take).ok_or(NO_SUCH_OBJECT)?;
+        if let Some(image) = self.store.images.get(source) {
+            for (row, place) in image.rows(*from).zip(lent.rows(*to)) {
+                lent.bytes_mut()[place].copy_from_slice(&image.bytes()[row]);
+            }
+        }
+        *self.store.images.place(target).ok_or(NO_SUCH_OBJECT)? = Some(lent);
         Ok(())
     }
 

@@ -116,9 +116,12 @@ pub(super) fn visit<T>(work: impl FnOnce(&Gfx3d) -> T) -> Option<T> {
 }
 
 /// Offers `gpu` to the next boot, and frees the one before.
-pub(super) fn install<G: Gpu + 'static>(gpu: G) -> c_int {
-    let gpu = Erased::<dyn Gpu>::new(&Hooked, gpu, |gpu| gpu).map_err(Error::from);
+pub(super) fn install(gpu: Result<Erased<dyn Gpu>, Error>) -> c_int {
     super::convert::status(noted(gpu.and_then(|gpu| set_up(|gfx| gfx.attach_erased_gpu(gpu)))))
+}
+
+pub(super) fn erased<G: Gpu + 'static>(gpu: G) -> Result<Erased<dyn Gpu>, Error> {
+    Ok(Erased::<dyn Gpu>::new(&Hooked, gpu, |gpu| gpu)?)
 }
 
 /// Keeps the texts of a failure.

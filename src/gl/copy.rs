@@ -10,9 +10,10 @@ use super::raster::intersection;
 use super::read::flat_region;
 use super::target::Plane;
 use super::texture::ImageTarget;
-use crate::backend::{Aspects, Encoding, Rect, Region};
+use crate::backend::{Aspects, Encoding, Image, Rect, Region};
 use crate::device::Converter;
 use crate::mem::HeapVec;
+use crate::platform::Platform;
 
 /// Which of the framebuffer's red, green, blue and alpha each channel of a texture takes: table 3.16.
 fn taken_channels(format: &InternalFormat) -> &'static [usize] {
@@ -86,20 +87,32 @@ impl Gl<'_> {
 
     #[inline(never)]
     fn copy_through_memory(&mut self, source: Plane, from: Rect, target: Plane, to: Rect) -> Result {
-        let mut layout = source.format.layout();
-        let taken = taken_channels(target.format);
-        layout.channels = core::array::from_fn(|index| layout.channels[*taken.get(index)?]);
-        let converter = Converter::new(self.platform, layout, target.format.storage.layout());
         let pitch = from.width as usize * target.format.storage.bytes();
-        let mut texels = HeapVec::filled(self.platform, pitch * from.height as usize, 0)?;
         let region = within(source.place, flat_region(from));
+        let mut texels = HeapVec::filled(self.platform, pitch * from.height as usize, 0)?;
         let image = self.device.read_image(source.place.image, &region)?;
-        let source = (&image.bytes()[image.corner(&region, 0)..], image.pitch(region.level));
-        converter.rows(source, (&mut texels, pitch), from.width, from.height);
+        convert(self.platform, image, &region, [source.format, target.format], &mut texels);
         self.write_layers(target.place, flat_region(to), &mut |_, places, step, _| {
             for (row, place) in texels.chunks_exact(pitch).zip(places.chunks_mut(step)) {
                 place[..pitch].copy_from_slice(row);
             }
         })
     }
+}
+
+/// Out of line, since a converter is too large to lie under the frames of a draw.
+#[inline(never)]
+fn convert(
+    platform: &dyn Platform,
+    image: &Image,
+    region: &Region,
+    [from, to]: [&InternalFormat; 2],
+    texels: &mut [u8],
+) {
+    let mut layout = from.layout();
+    let taken = taken_channels(to);
+    layout.channels = core::array::from_fn(|index| layout.channels[*taken.get(index)?]);
+    let source = (&image.bytes()[image.corner(region, 0)..], image.pitch(region.level));
+    let target = (texels, region.width as usize * to.storage.bytes());
+    Converter::new(platform, layout, to.storage.layout()).rows(source, target, region.width, region.height);
 }

@@ -91,6 +91,7 @@ impl Lender {
     }
 
     /// Those of each attachment.
+    #[inline(never)]
     pub fn texels(&mut self) -> [Texels<'_>; MAX_COLOR_OUTPUTS] {
         let mut texels: [Texels; MAX_COLOR_OUTPUTS] = Default::default();
         let images = self.images.iter_mut().enumerate();

@@ -407,7 +407,7 @@ impl Renderer {
             colors: colors.each_mut().map(|texels| texels.split_off(rows_in_band(row))),
             depth: depths.as_mut().and_then(Iterator::next),
         }));
-        let next_band = || bands.lock().next();
+        let next_band = || take_next(&bands);
         share_out(self.platform, threads, self.tile_renderers.iter_mut(), |tile_renderer| {
             let mut meter = Meter::new(scene.budget);
             while let Some(band) = &mut next_band() {
@@ -438,4 +438,10 @@ fn share_out<W>(
         worker.map(&job);
     };
     if count == 1 { run(0) } else { platform.parallel(count, &run) }
+}
+
+/// Out of line, since its copies of an item would lie under all frames of the work on it.
+#[inline(never)]
+fn take_next<T>(items: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
+    items.lock().next()
 }

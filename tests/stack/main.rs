@@ -209,9 +209,18 @@ fn the_worst_input_at_each_limit() {
 #[cfg_attr(debug_assertions, ignore = "for release builds")]
 fn other_calls_draw_what_was_put_off() {
     let mut depths = Depths::new();
+    // Look-ups with gradients, and those of several taps, go deepest.
     let shader = |body| {
         format!(
-            "uniform sampler2D image; void main() {{ gl_FragColor = texture2D(image, sin(gl_FragCoord.xy)); {body} }}"
+            "#version 130
+            uniform sampler2D image, bytes;
+            uniform sampler3D volume;
+            void main() {{
+                vec3 at = sin(gl_FragCoord.xyx);
+                gl_FragColor = texture(image, at.xy) + textureGrad(bytes, at.xy, at.xy / 8.0, at.yx / 8.0)
+                    + textureGrad(volume, at, at / 8.0, at.yxz / 8.0);
+                {body}
+            }}"
         )
     };
     let routes =
@@ -221,12 +230,19 @@ fn other_calls_draw_what_was_put_off() {
         canvases.extend(depths.virgl_canvas().map(|canvas| ("VirGL".to_owned(), canvas)));
         for (name, mut canvas) in canvases {
             depths.input = name;
-            canvas.use_program(&link(PLAIN_VERTEX, &fragment)).unwrap();
+            let program = link(PLAIN_VERTEX, &fragment);
+            program.set_sampler("volume", 1).and(program.set_sampler("bytes", 2)).unwrap();
+            canvas.use_program(&program).unwrap();
             let (context, target, cover, mut client) = (canvas.context, canvas.target, canvas.cover, canvas.client());
             let descriptor = TextureDescriptor::d2(Format::Rgba16Float, 100, 100).mipmapped();
-            let texture = client.create_texture(&descriptor).unwrap();
-            *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
-            client.bind_texture(context, 0, Some(texture)).unwrap();
+            let volume = TextureDescriptor { kind: TextureKind::D3, layers: 4, ..descriptor };
+            let bytes = TextureDescriptor::d2(Format::Rgba8, 4, 4).mipmapped();
+            let [texture, ..] = [(0, descriptor), (1, volume), (2, bytes)].map(|(unit, descriptor)| {
+                let texture = client.create_texture(&descriptor).unwrap();
+                *client.sampler(texture).unwrap() = Sampler::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat);
+                client.bind_texture(context, unit, Some(texture)).unwrap();
+                texture
+            });
             let state = client.state(context).unwrap();
             state.depth_test = Some(Compare::LessEqual);
             state.blend = blend;

@@ -236,7 +236,7 @@ impl Gpu for Driver {
 /// of its targets kept. NULL does only that.
 #[unsafe(no_mangle)]
 pub extern "C" fn chrisgfx_attach_gpu(gpu: Option<&ChrisgfxGpu>) -> c_int {
-    state::install(Driver { callbacks: gpu.copied().unwrap_or_default(), context: ContextId(0) })
+    state::install(state::erased(Driver { callbacks: gpu.copied().unwrap_or_default(), context: ContextId(0) }))
 }
 
 /// Gives the size of the attached GPU's first display, which a target for `gfx3d_present_scanout` should have.

@@ -11,7 +11,8 @@ use crate::ffi::hooks::Hooked;
 use crate::ffi::state;
 use crate::ffi::state::{BAD_ARGUMENT, lock, noted};
 use crate::gfx3d::Error;
-use crate::virgl::{GpuError, VirtioGpu};
+use crate::mem::Erased;
+use crate::virgl::{Gpu, GpuError, VirtioGpu};
 
 /// What chrisgfx needs in order to drive virtio-gpu itself. No member may be NULL, or call into chrisgfx.
 ///
@@ -122,9 +123,15 @@ pub extern "C" fn chrisgfx_attach_pci_gpu(pci: Option<&ChrisgfxPci>) -> c_int {
         return -1;
     }
     *lock(&KERNEL) = Some(kernel);
+    state::install(find(kernel))
+}
+
+/// Out of line, since attaching may draw what waits, and the driver is too large to lie under that.
+#[inline(never)]
+fn find(kernel: Kernel) -> Result<Erased<dyn Gpu>, Error> {
     let found = VirtioGpu::<Kernel, _>::find(&Hooked, kernel).map_err(|error| match error {
         GpuError::Unsupported => Error::Invalid("there is no usable virtio-gpu device"),
         _ => Error::Invalid(error.reason()),
     });
-    noted(found).map_or(-1, state::install)
+    state::erased(found?)
 }

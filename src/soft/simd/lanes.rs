@@ -158,6 +158,16 @@ pub(crate) trait Lanes: Copy + Send + Sync + 'static {
         if const { Self::IN_REGISTERS && !cfg!(debug_assertions) } { work() } else { self.outlined(work) }
     }
 
+    /// Runs `work` in place only with wide registers. Narrow ones spill, and that must not lie under deeper frames.
+    #[inline(always)]
+    fn confined_on<A, R>(self, argument: A, work: impl FnOnce(A) -> R) -> R {
+        if const { Self::IS_WIDE && !cfg!(debug_assertions) } {
+            work(argument)
+        } else {
+            self.outlined_on(argument, work)
+        }
+    }
+
     /// Runs a little `work` in place, since a call would take as long. Only a debug build has to outline it.
     #[inline(always)]
     fn briefly<R>(self, work: impl FnOnce() -> R) -> R {

@@ -44,10 +44,10 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use crate::platform::Simd;
 
 /// [`Lanes::outlined`], [`Lanes::confined`] or [`Lanes::briefly`] of an expression.
-/// [`Lanes::outlined_on`] takes the name of its argument first, and whatever else it needs by value.
+/// [`Lanes::outlined_on`] and [`Lanes::confined_on`] take the name of their argument first, and all else by value.
 macro_rules! apart {
-    ($simd:ident.outlined_on($argument:ident, $work:expr)) => {
-        $simd.outlined_on(
+    ($simd:ident.$method:ident($argument:ident, $work:expr)) => {
+        $simd.$method(
             $argument,
             #[inline(always)]
             move |$argument| $work,

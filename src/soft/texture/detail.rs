@@ -43,7 +43,9 @@ impl Plan {
             return Self { filter, filters_differ: false, blends: false, levels: Levels::Shared(0) };
         }
         match (detail, lookup.dimension) {
-            (Detail::Implicit, Dimension::D2) if lookup.in_quads => apart!(simd.confined(by_quad(job, Dimension::D2))),
+            (Detail::Implicit, Dimension::D2) if lookup.in_quads => {
+                apart!(simd.confined_on(job, by_quad(job, Dimension::D2)))
+            }
             (Detail::Implicit, dimension) if lookup.in_quads => apart!(simd.outlined_on(job, by_quad(job, dimension))),
             _ => apart!(simd.outlined_on(job, by_lane(job, detail))),
         }

@@ -97,18 +97,18 @@ pub(super) fn sample<S: Lanes>(job: &Job<S>, detail: Detail, offsets: &mut Offse
     } else if is_flat && lookup.offset == [0; 3] {
         // The usual look-up has code of its own, without the tests for all that it lacks.
         let mut source = Source::new(job, plan.filter, offsets);
-        let point = Point { offset: [0; 2], ..Point::plain(job) };
         if HAS_ROOM {
-            apart!(simd.confined({
+            let source = &mut source;
+            apart!(simd.confined_on(job, {
                 let extent = Extent::new(job, plan.levels, 0, source.levels);
-                source.tap_in_place(job, &point, &extent, None)
+                source.tap_in_place(job, &Point { offset: [0; 2], ..Point::plain(job) }, &extent, None)
             }));
         } else {
-            source.tap(job, &point, &Extent::new(job, plan.levels, 0, source.levels), None);
+            source.tap(job, &Point::plain(job), &Extent::new(job, plan.levels, 0, source.levels), None);
         }
         if plan.blends {
             let (extent, mix) = (Extent::new(job, plan.levels, 1, source.levels), job.note(Note::NextShare));
-            let (point, mut source) = (point, Source { ..source });
+            let (point, mut source) = (Point::plain(job), Source { ..source });
             source.tap(job, &point, &extent, Some(mix));
         }
     } else {

@@ -216,22 +216,29 @@ impl<'a, 'm> Shading<'a, 'm> {
         // Narrow registers spill, as does a build for size, and that must not lie under the shader's frames.
         if const { cfg!(optimized_for_size) || !S::IS_WIDE } {
             let shading = &mut *self;
-            apart!(simd.outlined_on(shading, shading.fill_inputs(simd, provenance)));
+            apart!(simd.outlined_on(shading, shading.fill_smooth_inputs(simd, provenance)));
+            self.fill_other_inputs(simd, provenance);
             let (lanes, shading) = (self.run_shader(simd, provenance), self);
             apart!(simd.outlined_on(shading, shading.write(simd, lanes)));
         } else {
-            self.fill_inputs(simd, provenance);
+            self.fill_smooth_inputs(simd, provenance);
+            self.fill_other_inputs(simd, provenance);
             let lanes = self.run_shader(simd, provenance);
             apart!(simd.confined(self.write(simd, lanes)));
         }
     }
 
     #[inline(always)]
-    fn fill_inputs<S: Lanes>(&mut self, simd: S, provenance: Provenance) {
-        let (run, pipeline, interpolants, rows) =
-            (self.run, self.pipeline, &*self.interpolants, &mut self.workspace.rows[..]);
-        interpolate::smooth(simd, run.coords, interpolants, provenance, self.batch, pipeline, rows);
+    fn fill_smooth_inputs<S: Lanes>(&mut self, simd: S, provenance: Provenance) {
+        let rows = &mut self.workspace.rows[..];
+        interpolate::smooth(simd, self.run.coords, self.interpolants, provenance, self.batch, self.pipeline, rows);
+    }
+
+    #[inline(always)]
+    fn fill_other_inputs<S: Lanes>(&mut self, simd: S, provenance: Provenance) {
         if self.has_other_inputs {
+            let (run, pipeline, interpolants, rows) =
+                (self.run, self.pipeline, &*self.interpolants, &mut self.workspace.rows[..]);
             apart!(simd.outlined(interpolate::others(simd, run, interpolants, pipeline, provenance, self.batch, rows)));
         }
     }

@@ -35,8 +35,10 @@ pub(super) fn draw<S: Lanes>(
     *faces = None;
     if let Some(depth) = &mut depth {
         if let Some(stencil) = &state.stencil {
-            depth.tile.fill_stencil();
-            *faces = Some([StencilTest::new(&stencil.front), StencilTest::new(&stencil.back)]);
+            apart!(simd.outlined({
+                depth.tile.fill_stencil();
+                *faces = Some([StencilTest::new(&stencil.front), StencilTest::new(&stencil.back)]);
+            }));
         }
         if state.depth_write && !only_nears(state.depth_test) {
             depth.farthest = MaxDepths::UNKNOWN;
@@ -111,8 +113,7 @@ impl Search<'_> {
             for lane in Bits(live.into()) {
                 let triangle = self.group.member(simd, lane);
                 if let Some(spans) = spans.as_ref().filter(|_| triangle.triangle().is_rectangle())
-                    && let (shading, buffers) = (&mut *shading, &mut *self.span_buffers)
-                    && apart!(simd.outlined_on(shading, spans.draw(triangle, shading, buffers)))
+                    && spans.draw(triangle, shading, self.span_buffers)
                 {
                     continue;
                 }

@@ -38,9 +38,11 @@ pub(super) fn filter<S: Lanes>(
     offsets: &mut Offsets,
     mix: Option<SharedRow>,
 ) {
-    let (simd, seams) = (job.simd, Seams::new(job, footprint, texels));
-    apart!(simd.outlined_on(job, load_four(job, 1 << job.texture.texel_shift, seams, texels, offsets)));
-    decode(job, true, mix);
+    let simd = job.simd;
+    apart!(simd.outlined_on(job, {
+        load_four(job, 1 << job.texture.texel_shift, Seams::new(job, footprint, texels), texels, offsets)
+    }));
+    apart!(simd.outlined_on(job, decode(job, true, mix)));
 }
 
 /// From the noted words of one texel, or of four if it `filters`, to the wanted slots.

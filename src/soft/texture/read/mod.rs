@@ -91,9 +91,7 @@ pub(super) fn tap<S: Lanes>(
         Reader::Srgb => apart!(simd.outlined_on(job, bytes::srgb(job, footprint, texels, offsets, mix))),
         Reader::OneByte => apart!(simd.outlined_on(job, bytes::one(job, footprint, texels, offsets, mix))),
         Reader::Short => apart!(simd.outlined_on(job, bytes::short(job, footprint, texels, offsets, mix))),
-        Reader::Fields | Reader::Unpadded => {
-            apart!(simd.outlined_on(job, fields::filter(job, footprint, texels, offsets, mix)))
-        }
+        Reader::Fields | Reader::Unpadded => fields::filter(job, footprint, texels, offsets, mix),
         Reader::Shadow => apart!(simd.outlined_on(job, shadow::read(job, footprint, texels, offsets, mix))),
     }
 }

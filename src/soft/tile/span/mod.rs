@@ -45,6 +45,13 @@ struct Window<'a> {
     up: SpanAxis,
 }
 
+enum Attempt {
+    Drawn,
+    Unsuitable,
+    /// Fragments wait for shading.
+    TooEarly,
+}
+
 impl<'a> Spans<'a> {
     /// `None` if the material or the pass needs more than spans can do.
     #[inline(never)]
@@ -81,19 +88,35 @@ impl<'a> Spans<'a> {
     #[inline(always)]
     pub fn draw<S: Lanes>(&self, rectangle: Setup<S>, shading: &mut Shading, buffers: &mut SpanBuffers) -> bool {
         let simd = rectangle.simd;
+        loop {
+            let (own, buffers) = (&mut *shading, &mut *buffers);
+            match apart!(simd.outlined_on(own, self.try_to_draw(rectangle, own, buffers))) {
+                Attempt::Drawn => return true,
+                Attempt::Unsuitable => return false,
+                // From here, so that the shader's frames do not come on top of those of spans.
+                Attempt::TooEarly => shading.finish(simd),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn try_to_draw<S: Lanes>(&self, rectangle: Setup<S>, shading: &mut Shading, buffers: &mut SpanBuffers) -> Attempt {
+        let simd = rectangle.simd;
         let pixels = rectangle.pixels();
         let varyings = Varyings(shading.interpolants.of(rectangle.place()));
-        let Some(tint) = self.tint(rectangle, varyings, shading) else { return false };
+        let Some(tint) = self.tint(rectangle, varyings, shading) else { return Attempt::Unsuitable };
         let mut window = None;
         if let (Some(texture), Some((_, coordinates))) = (&self.texture, &self.pattern.lookup) {
             let u = coordinate(&coordinates[0], varyings, shading);
             let v = coordinate(&coordinates[1], varyings, shading);
             window = self.window(texture, pixels, u, v);
             if window.is_none() {
-                return false;
+                return Attempt::Unsuitable;
             }
         }
-        shading.finish(simd);
+        if shading.batch.vectors > 0 {
+            return Attempt::TooEarly;
+        }
         let [width, height] = size_of_bounds(pixels);
         shading.meter.charge(PIXEL_WORK * (width * height) as u64);
         shading.run.note_passed_sample();
@@ -148,7 +171,7 @@ impl<'a> Spans<'a> {
                 )
             ));
         }
-        true
+        Attempt::Drawn
     }
 
     /// A byte for each of the target's, if the factors are the same all over `rectangle` and brighten no texel.
