@@ -1,6 +1,5 @@
 //! Untyped bytes: vertices, indices and uniform blocks.
 
-use core::num::NonZeroUsize;
 use core::ops::Range;
 
 use super::Batch;
@@ -48,7 +47,7 @@ impl Buffer {
 
     /// `len` zeros.
     pub fn new(platform: &'static dyn Platform, len: u32, usage: Usage) -> Result<Self, OutOfMemory> {
-        let padded = HeapVec::zeroed(platform, NonZeroUsize::MIN.saturating_add(len as usize + Self::PADDING - 1))?;
+        let padded = HeapVec::zeroed(platform, len as usize + Self::PADDING)?;
         Ok(Self { usage, revision: 0, read_by: Batch::NEVER, read_range: 0..0, padded })
     }
 

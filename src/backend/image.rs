@@ -1,6 +1,5 @@
 //! The texels of a texture or a target.
 
-use core::num::NonZeroUsize;
 use core::ops::Range;
 
 use zerocopy::IntoBytes;
@@ -157,7 +156,7 @@ impl Image {
     ) -> Result<Self, OutOfMemory> {
         let bytes = descriptor.bytes_before(descriptor.levels) * samples as u64;
         let bytes = usize::try_from(bytes).map_err(|_| OutOfMemory::Platform)?;
-        let lines = HeapVec::zeroed(platform, NonZeroUsize::MIN.saturating_add(bytes.div_ceil(size_of::<Line>())))?;
+        let lines = HeapVec::zeroed(platform, bytes.div_ceil(size_of::<Line>()) + 1)?;
         let condition = Condition::new(platform, &descriptor)?;
         Ok(Self { descriptor, samples, condition, used_by: Batch::NEVER, lines, revision: 0 })
     }

@@ -4,7 +4,6 @@ use core::alloc::Layout;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::num::NonZeroUsize;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{self, NonNull};
 use core::slice;
@@ -212,9 +211,12 @@ impl<T: Copy, S: Source> Vector<T, S> {
 
 impl<T: FromZeros> Vector<T, &'static dyn Platform> {
     /// Exactly `len` items of zeros, which may be gigabytes.
-    pub fn zeroed(platform: &'static dyn Platform, len: NonZeroUsize) -> Result<Self, OutOfMemory> {
-        let layout = Layout::array::<T>(len.get()).map_err(|_| OutOfMemory::Platform)?;
-        let len = u32::try_from(len.get()).map_err(|_| OutOfMemory::Platform)?;
+    pub fn zeroed(platform: &'static dyn Platform, len: usize) -> Result<Self, OutOfMemory> {
+        if len == 0 {
+            return Ok(Self::new(platform));
+        }
+        let layout = Layout::array::<T>(len).map_err(|_| OutOfMemory::Platform)?;
+        let len = u32::try_from(len).map_err(|_| OutOfMemory::Platform)?;
         // SAFETY: these blocks are as the platform's others. Their zeros are items.
         let start = unsafe { aligned(layout, |bytes| platform.allocate_zeroed(bytes)) }.ok_or(OutOfMemory::Platform)?;
         Ok(Self { block: Block { start, len, capacity: len, source: platform }, owns: PhantomData })
