@@ -105,7 +105,10 @@ impl Gl<'_> {
         self.write_layers(place, region, &mut |layer, texels, pitch, buffers| {
             let pixels = &upload.bytes.get(buffers)[upload.rows.start(layer, 0)..];
             converter.rows((pixels, upload.rows.row_pitch), (texels, pitch), region.width, region.height);
-            for row in texels.chunks_mut(pitch).take(if is_float_depth { region.height as usize } else { 0 }) {
+            if !is_float_depth {
+                return;
+            }
+            for row in texels.chunks_mut(pitch).take(region.height as usize) {
                 let words = row[..region.width as usize * usize::from(stored.bytes)].as_chunks_mut().0;
                 for depth in words.iter_mut().step_by(usize::from(stored.bytes) / 4) {
                     *depth = unit(f32::from_le_bytes(*depth)).to_le_bytes();

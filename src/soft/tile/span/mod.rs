@@ -145,31 +145,24 @@ impl<'a> Spans<'a> {
         let plane = &mut shading.colors.planes(target.planes, 0)[0];
         let lines = own_lines.unwrap_or(fetched);
         if let Some(&shorts) = target.shorts {
-            let blocks = &mut *plane;
-            apart!(simd.outlined_on(
-                blocks,
-                map_blocks(
-                    simd,
-                    blocks,
-                    pixels,
-                    #[inline(always)]
-                    |it| shorts.widen(it)
-                )
-            ));
+            map_blocks(
+                simd,
+                plane,
+                pixels,
+                #[inline(always)]
+                move |it| shorts.widen(it),
+            );
         }
         let paint = &mut Paint::new(lines, own_lines.is_some(), shade, pixels, plane, shading.prefetcher);
         target.blend.dispatch(simd, paint);
         if let Some(&shorts) = target.shorts {
-            apart!(simd.outlined_on(
+            map_blocks(
+                simd,
                 plane,
-                map_blocks(
-                    simd,
-                    plane,
-                    pixels,
-                    #[inline(always)]
-                    |it| shorts.narrow(it)
-                )
-            ));
+                pixels,
+                #[inline(always)]
+                move |it| shorts.narrow(it),
+            );
         }
         Attempt::Drawn
     }

@@ -191,11 +191,13 @@ impl BlendLoop for &mut Paint<'_> {
 pub(super) fn map_blocks<S: Lanes>(simd: S, plane: &mut Plane, pixels: Bounds, change: impl Fn(I32<S>) -> I32<S>) {
     let columns = pixels.low[0] as usize / BLOCK_WIDTH..pixels.high[0] as usize / BLOCK_WIDTH + 1;
     let rows = pixels.low[1] as usize / BLOCK_HEIGHT..pixels.high[1] as usize / BLOCK_HEIGHT + 1;
-    for row in &mut plane.as_chunks_mut::<SIDE_BLOCKS>().0[rows] {
-        for block in &mut row[columns.clone()] {
-            *block = change(simd.load_int(block)).words();
+    apart!(simd.outlined_on(plane, {
+        for row in &mut plane.as_chunks_mut::<SIDE_BLOCKS>().0[rows] {
+            for block in &mut row[columns.clone()] {
+                *block = change(simd.load_int(block)).words();
+            }
         }
-    }
+    }));
 }
 
 /// From the address at which a line of this tile ends.
