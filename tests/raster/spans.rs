@@ -20,6 +20,7 @@ const COLORS: [&str; 6] = [
     "texture(image, uv) * shade",
     "vec4(shade.rgb, shade.a * texture(image, uv).r)",
     "vec4(texture(image, vec2(uv.x, 1.0 - uv.y)).bgr * level, 1.0)",
+    // With 0.25, doubled centres would lie just between two texels.
     "texture(image, uv * 2.0 + 0.2578).gaar * vec4(0.5, 1.0, 0.25, 0.75) * shade",
     "shade * shade.a",
 ];
@@ -91,14 +92,14 @@ fn draw_rectangles(canvas: &mut Canvas, seed: u64, addition: &str) {
     canvas.draw_triangles(&(0..25).flat_map(|_| rectangle(&mut random)).collect::<Vec<_>>());
 }
 
-fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<u32> {
+fn picture(host: &'static Host, seed: u64, addition: &str) -> Vec<[u8; 4]> {
     let mut canvas = Canvas::standard(host, &Limits::GENERAL);
     draw_rectangles(&mut canvas, seed, addition);
-    canvas.pixels()
+    canvas.pixels().into_iter().map(u32::to_le_bytes).collect()
 }
 
 /// The numbers in the three channels of each pixel.
-fn picture_in_rgb565(host: &'static Host, seed: u64, addition: &str) -> Vec<[u16; 3]> {
+fn picture_in_rgb565(host: &'static Host, seed: u64, addition: &str) -> Vec<[u8; 3]> {
     let mut canvas = Canvas::standard(host, &Limits::GENERAL);
     let context = canvas.context;
     let descriptor = TextureDescriptor::d2(Format::Rgb565, WIDTH, HEIGHT);
@@ -108,34 +109,36 @@ fn picture_in_rgb565(host: &'static Host, seed: u64, addition: &str) -> Vec<[u16
     draw_rectangles(&mut canvas, seed, addition);
     let mut texels = vec![0_u16; (WIDTH * HEIGHT) as usize];
     canvas.client().read_texture(texture, descriptor.level(0), texels.as_mut_bytes()).unwrap();
-    texels.into_iter().map(|texel| [texel >> 11, texel >> 5 & 63, texel & 31]).collect()
+    texels.into_iter().map(|texel| [texel >> 11, texel >> 5 & 63, texel & 31].map(|number| number as u8)).collect()
+}
+
+/// Holds spans to within `tolerance` of the shader in so many `pictures`, and gives how many differ at all.
+fn compare<const N: usize>(
+    picture: fn(&'static Host, u64, &str) -> Vec<[u8; N]>,
+    pictures: usize,
+    tolerance: u8,
+) -> usize {
+    let mut inexact = 0;
+    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(pictures) {
+        let [spans, shaded] = ["", "+ zero"].map(|addition| picture(host, seed, addition));
+        for (at, (span, shaded)) in spans.iter().zip(&shaded).enumerate() {
+            let is_near = span.iter().zip(shaded).all(|(a, &b)| a.abs_diff(b) <= tolerance);
+            assert!(is_near, "{seed}: pixel {at} is {span:?}, not {shaded:?}");
+        }
+        inexact += usize::from(spans != shaded);
+    }
+    inexact
 }
 
 #[test]
 fn spans_give_what_the_shader_gives() {
-    let mut inexact = 0;
-    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(108) {
-        let [spans, shaded] = ["", "+ zero"].map(|addition| picture(host, seed, addition));
-        for (at, (span, shaded)) in spans.iter().zip(&shaded).enumerate() {
-            let mut channels = span.to_le_bytes().into_iter().zip(shaded.to_le_bytes());
-            assert!(channels.all(|(a, b)| a.abs_diff(b) <= 3), "{seed}: pixel {at} is {span:#x}, not {shaded:#x}");
-        }
-        inexact += usize::from(spans != shaded);
-    }
+    let inexact = compare(picture, 108, 3);
     assert!(inexact > 20, "spans round otherwise, so these were no spans");
 }
 
 #[test]
 fn spans_give_what_the_shader_gives_in_a_target_of_16_bits() {
-    let mut inexact = 0;
-    for (seed, host) in (0..).zip(levels().cycle().flat_map(|host| [host; COLORS.len()])).take(36) {
-        let [spans, shaded] = ["", "+ zero"].map(|addition| picture_in_rgb565(host, seed, addition));
-        for (at, (span, shaded)) in spans.iter().zip(&shaded).enumerate() {
-            // A step for the rounding, and rarely another where layers are blended.
-            let mut channels = span.iter().zip(shaded);
-            assert!(channels.all(|(a, &b)| a.abs_diff(b) <= 2), "{seed}: pixel {at} is {span:?}, not {shaded:?}");
-        }
-        inexact += usize::from(spans != shaded);
-    }
+    // A step for the rounding, and rarely another where layers are blended.
+    let inexact = compare(picture_in_rgb565, 36, 2);
     assert!(inexact > 10, "spans round otherwise, so these were no spans");
 }
